@@ -1,0 +1,1 @@
+"""Transfer learning studies for low-resource machine translation."""

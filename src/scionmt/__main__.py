@@ -1,0 +1,3 @@
+from scionmt.cli import main
+
+main()

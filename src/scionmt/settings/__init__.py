@@ -1,0 +1,1 @@
+"""Typed, frozen, strict settings: the one home of every default."""
