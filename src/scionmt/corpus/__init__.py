@@ -1,0 +1,1 @@
+"""Parallel text: sources, formats, cleaning, splits and the guard against leaks."""

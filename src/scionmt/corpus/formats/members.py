@@ -1,0 +1,141 @@
+"""A file to read, whether it lies on disk, is compressed, or is inside an archive."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from scionmt.errors import UserError, nearest
+
+MAX_LINE = 1_000_000
+"""Characters."""
+
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".bz2": bz2.open,
+}
+_TARS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    gzip.BadGzipFile,
+)
+
+
+@contextmanager
+def _blaming(label: object) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UserError(f"{label}: the file is damaged or cut short: {error}") from None
+    except OSError as error:
+        raise UserError(f"{label}: {error.strerror or error}") from None
+
+
+@dataclass(frozen=True)
+class Member:
+    label: str
+    """For messages."""
+    name: str
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    encoding: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and without that of any compression."""
+        path = PurePosixPath(self.name.lower())
+        return (path.with_suffix("") if path.suffix in _UNPACKERS else path).suffix
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _blaming(self.label), ExitStack() as stack:
+            stream = stack.enter_context(self.opener())
+            unpack = _UNPACKERS.get(PurePosixPath(self.name.lower()).suffix)
+            yield stack.enter_context(unpack(stream)) if unpack else stream
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as stream:
+            yield from text_lines(stream, self.label, self.encoding)
+
+
+def text_lines(stream: IO[bytes], label: str, encoding: str | None = None) -> Iterator[str]:
+    """Lines without their LF. No other character ends one."""
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()
+    read = getattr(stream, "read1", stream.read)
+    count, rest, block = 0, "", b"start"
+    while block:
+        block = read(1 << 16)
+        try:
+            text = rest + decoder.decode(block, final=not block)
+            fault = text.count("\n", 0, text.index("\0")) if "\0" in text else None
+        except UnicodeError as error:
+            fault = getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
+        if fault is not None:
+            raise UserError(
+                f"{label}, line {count + fault + 1}: this is not {encoding or 'UTF-8'} text. Save "
+                "the file as UTF-8, or name its `encoding`, such as cp1252 or utf-16."
+            )
+        *lines, rest = text.split("\n")
+        if len(lines[0] if lines else rest) > MAX_LINE:
+            raise UserError(
+                f"{label}, line {count + 1}: longer than the limit of {MAX_LINE:,} characters. "
+                "Lines must end in LF or CRLF."
+            )
+        count += len(lines)
+        yield from lines
+    if rest:
+        yield rest
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith((".zip", *_TARS))
+
+
+def plain_file(path: Path, encoding: str | None) -> Member:
+    return Member(str(path), path.name, lambda: path.open("rb"), encoding)
+
+
+def archive_names(path: Path) -> list[str]:
+    """The files in an archive, without the shadows that macOS adds."""
+    with _blaming(path):
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as zipped:
+                names = [info.filename for info in zipped.infolist() if not info.is_dir()]
+        else:
+            with tarfile.open(path, "r|*") as tar:
+                names = [info.name.removeprefix("./") for info in tar if info.isfile()]
+    return [name for name in names if not PurePosixPath(name).name.startswith(".")]
+
+
+def archive_member(path: Path, name: str, encoding: str | None) -> Member:
+    @contextmanager
+    def opener() -> Iterator[IO[bytes]]:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as zipped:
+                if name in zipped.namelist():
+                    if zipped.getinfo(name).flag_bits & 1:
+                        raise UserError(f"{path}: {name} needs a password; unpack it first")
+                    with zipped.open(name) as stream:
+                        yield stream
+                    return
+        else:
+            with tarfile.open(path) as tar:
+                for info in tar:
+                    if info.name.removeprefix("./") == name and (found := tar.extractfile(info)):
+                        yield found
+                        return
+        raise UserError(f"{path} has no member '{name}'. {nearest(name, archive_names(path))}")
+
+    return Member(f"{path}: {name}", name, opener, encoding)
