@@ -1,0 +1,1 @@
+"""Models, training and search. This package sees token ids only."""
