@@ -1,0 +1,109 @@
+"""A study's TSV files as a table or a figure asks for them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from scionmt.errors import UserError
+from scionmt.files import Row, read_tsv
+from scionmt.settings.base import short
+from scionmt.settings.report import View
+
+K = TypeVar("K")
+CELL = ("parent", "child", "vocabulary", "variant", "transfer")
+_SIZES = ("vocabulary", "parent_size", "child_size")
+_WORDS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "meteor": "METEOR", "length": "Length"}
+
+
+@dataclass(frozen=True)
+class Data:
+    folder: Path
+    published: Path | None = None
+    only_published: bool = False
+
+    def rows(self, name: str, view: View) -> list[Row]:
+        return select(map(_described, read_tsv(self.folder / f"{name}.tsv")), view)
+
+    def published_rows(self, columns: Sequence[str]) -> list[Row]:
+        """The published table, which must have these columns. The last is a number."""
+        rows = read_tsv(self.published) if self.published else []
+        for number, row in enumerate(rows, 2):
+            if missing := [column for column in columns if column not in row]:
+                raise UserError(f"{self.published}: the header has no column '{missing[0]}'")
+            if not row[columns[-1]].replace(".", "", 1).isdecimal():
+                cause = f"the {columns[-1]} '{row[columns[-1]]}' is no number like 12.3"
+                raise UserError(f"{self.published}, line {number}: {cause}")
+        return rows
+
+    def scores(self, view: View) -> list[Row]:
+        """Test scores unless the view says otherwise, with any published one as `published`."""
+        systems = {values(row, CELL): row for row in read_tsv(self.folder / "systems.tsv")}
+        published = [
+            {"split": "test"} | row
+            for row in self.published_rows([*CELL, "direction", "metric", "score"])
+        ]
+        identity = (*CELL, "direction", "split", "metric")
+        if self.only_published:
+            rows = [row for row in published if values(row, CELL) in systems]
+        else:
+            theirs = {values(row, identity): row["score"] for row in published}
+            ours = read_tsv(self.folder / "summary.tsv")
+            rows = [row | {"published": theirs.get(values(row, identity), "")} for row in ours]
+        rows.sort(key=lambda row: bool(row["child"]))  # parents first, so that children end a table
+        rows = [_described(systems.get(values(row, CELL), {}) | row) for row in rows]
+        return select(
+            (row for row in rows if "split" in view.where or row["split"] == "test"), view
+        )
+
+
+def values(row: Row, columns: Iterable[str]) -> tuple[str, ...]:
+    return tuple(row.get(column, "") for column in columns)
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
+    groups: dict[K, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
+
+
+def select(rows: Iterable[Row], view: View) -> list[Row]:
+    """The rows that the view's `where` lets through. It ignores columns that they lack."""
+    return [
+        row
+        for row in rows
+        if all(
+            column not in row or row[column] in allowed or plain(column, row[column]) in allowed
+            for column, allowed in view.where.items()
+        )
+    ]
+
+
+def plain(column: str, value: str) -> str:
+    return short(int(value)) if column in _SIZES and value else value
+
+
+def shown(view: View, column: str, value: str) -> str:
+    """A value as the reader sees it."""
+    value = plain(column, value)
+    if column == "direction":
+        return view.labels.get(value, value.replace("-", "→"))
+    return view.labels.get(value, _WORDS.get(value, value) if column == "metric" else value)
+
+
+def heading(view: View, column: str) -> str:
+    return view.labels.get(column, column.replace("_", " ").capitalize())
+
+
+def _described(row: Row) -> Row:
+    if "transfer" not in row:
+        return row
+    parent, transfer = row["parent"], row["transfer"]
+    method = {
+        "none": f"parent {parent}",
+        "scratch": "scratch",
+        "joint": f"joint with {parent}",
+        "copy": "copied source",
+    }.get(transfer, f"{transfer} from {parent}")
+    return {"parent_size": "", "child_size": ""} | row | {"method": method}
