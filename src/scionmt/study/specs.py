@@ -1,0 +1,258 @@
+"""What each kind of job is told. A spec is the job's key: all that can change its result.
+
+A keyed `Path` is the folder of another job, which this one waits for. Raise a kind's `revision`
+whenever its step starts to write something else for the same spec.
+"""
+
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal
+
+from scionmt.settings.base import Settings, Unkeyed
+from scionmt.settings.corpus import Filters, Layout
+from scionmt.settings.report import Figure, Scoring, Significance, Table
+from scionmt.settings.system import Method, Model, Search, Segmentation, Tags, Training
+from scionmt.text import Pair
+
+SUMMARY = "summary.json"
+"""Every job writes this last, so a job that has it is whole."""
+SPLITS = ("dev", "test")
+KINDS: dict[str, type["Spec"]] = {}
+
+
+class Spec(Settings):
+    kind: ClassVar[str]
+    """The name of its rule, of its module in `scionmt.steps` and of its folder in the store."""
+    revision: ClassVar[int] = 1
+    outputs: ClassVar[tuple[str, ...]] = ()
+    """Besides the summary."""
+
+    subject: Annotated[str, Unkeyed] = ""
+    """What to call the job in messages."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        KINDS[cls.kind] = cls
+
+
+class LocalFile(Settings):
+    path: Annotated[Path, Unkeyed]
+    suffix: str
+    sha256: str
+
+
+class Download(Spec):
+    kind = "download"
+    url: str | None = None
+    sacrebleu: str | None = None
+    wheel: str | None = None
+    checksum: str | None = None
+    mirrors: Annotated[dict[str, str], Unkeyed] = {}
+
+
+class Origin(Settings):
+    files: tuple[LocalFile, ...] = ()
+    downloads: tuple[Path, ...] = ()
+    sacrebleu: str | None = None
+    layout: Layout
+    sample: int | None = None
+
+
+class Prepare(Spec):
+    kind = "prepare"
+    outputs = ("dev.tsv", "test.tsv", "pool.tsv", "held_out.npy", "pool_keys.npy", "pool_ranks.npy")
+    languages: Pair
+    origins: tuple[Origin, ...]
+    draws: dict[str, tuple[int | None, tuple[int, ...]]]
+    """By split: the size, and the origins to draw from."""
+    filters: Filters
+    seed: int
+
+
+class Select(Spec):
+    kind = "select"
+    outputs = ("train.tsv", "seen.npy", "0.words", "1.words")
+    corpus: Path
+    guarded: tuple[Path, ...]
+    size: int | None = None
+
+
+class Unseen(Spec):
+    kind = "unseen"
+    outputs = ("dev.tsv", "test.tsv")
+    corpus: Path
+    texts: tuple[Path, ...]
+
+
+class Part(Settings):
+    """One side of a selected text."""
+
+    text: Path
+    side: int
+    language: str
+    weight: float
+
+
+class Learn(Spec):
+    kind = "learn"
+    outputs = ("subwords.model",)
+    segmentation: Segmentation
+    parts: tuple[Part, ...]
+    size: int
+
+
+class Count(Spec):
+    kind = "vocabulary"
+    outputs = ("subwords.model", "vocabulary.json")
+    subwords: Learn
+    learnt: Annotated[Path, Unkeyed]
+    """A job that learnt at least `subwords.size` merges. Any such job gives the same result."""
+    parts: tuple[Part, ...]
+    tags: tuple[str, ...]
+    min_count: int
+    capped: bool
+
+
+class Encode(Spec):
+    kind = "encode"
+    outputs = ("0.ids", "0.offsets", "1.ids", "1.offsets")
+    text: Path
+    vocabularies: tuple[Path, Path]
+    """For each side."""
+
+
+class Merge(Spec):
+    kind = "merge"
+    outputs = ("merged.tsv",)
+    parent: Path
+    child: Path
+
+
+class Direction(Settings):
+    """A corpus as one model reads it."""
+
+    languages: Pair
+    """Source and target."""
+    source_side: int
+    held_out: Path
+    """The folder with dev.tsv and test.tsv."""
+
+
+class Lesson(Direction):
+    ids: Path
+    weight: float
+
+
+class Inheritance(Settings):
+    parent: Path
+    method: Method
+    merged: tuple[Path, Path]
+    """For the source and the target vocabulary."""
+
+
+class Train(Spec):
+    kind = "train"
+    outputs = ("model/model.json", "model/model.safetensors", "model/seen.npy", "curve.tsv")
+    vocabularies: tuple[Path, Path]
+    lessons: tuple[Lesson, ...]
+    texts: tuple[Path, ...]
+    """All that it or its sub-word models learn from."""
+    inheritance: Inheritance | None = None
+    tags: Tags
+    model: Model
+    training: Training
+    seed: int
+
+
+class Translate(Spec):
+    kind = "translate"
+    outputs = ("translations.json",)
+    model: Path
+    directions: tuple[Direction, ...]
+    search: Search
+
+
+class Score(Spec):
+    kind = "score"
+    outputs = ("statistics.npz",)
+    translations: Path | None = None
+    """Without any, the source is scored as its own translation."""
+    directions: tuple[Direction, ...]
+    scoring: Scoring
+
+
+# The jobs below write what a user opens, in the study's folder.
+
+Labels = dict[str, str | int]
+"""The columns that say which system a row is about."""
+
+
+class Design(Spec):
+    kind = "design"
+    systems: tuple[Labels, ...]
+
+
+class CorpusEntry(Settings):
+    name: str
+    languages: Pair
+    prepared: Path
+    sources: tuple[tuple[str, str], ...]
+    """Name and note."""
+    texts: tuple[tuple[str, Path], ...]
+    """What systems take of it, each with a description."""
+    unseen: Path | None = None
+
+
+class Corpora(Spec):
+    kind = "corpora"
+    corpora: tuple[CorpusEntry, ...]
+
+
+class VocabularyEntry(Settings):
+    labels: Labels
+    side: Literal["joint", "source", "target"]
+    vocabulary: Path
+    merged: Path | None = None
+
+
+class Vocabularies(Spec):
+    kind = "vocabularies"
+    entries: tuple[VocabularyEntry, ...]
+
+
+class ScoreEntry(Settings):
+    labels: Labels
+    model: Path | None = None
+    scores: Path
+    directions: tuple[tuple[str, str], ...]
+    """Corpus and direction, in the order of the score job's."""
+    parent_texts: tuple[Path, ...] = ()
+    child_texts: tuple[Path, ...] = ()
+
+
+class Collect(Spec):
+    kind = "scores"
+    entries: tuple[ScoreEntry, ...]
+    significance: Significance
+
+
+class Draw(Spec):
+    kind = "draw"
+    name: str
+    table: Table | None = None
+    figure: Figure | None = None
+    tables: tuple[Path, ...]
+    """The jobs that write the TSV files it reads."""
+    published: LocalFile | None = None
+
+
+class Published(Spec):
+    kind = "published"
+    views: tuple[Draw, ...]
+
+
+class Page(Spec):
+    kind = "report"
+    tables: tuple[str, ...]
+    figures: tuple[tuple[str, str], ...]
+    """Name and caption."""
+    drawn: tuple[Path, ...]

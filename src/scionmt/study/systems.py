@@ -1,0 +1,227 @@
+"""Expanding a study's grids into systems, each with its whole recipe."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, TypeVar
+
+from scionmt.errors import UserError, nearest
+from scionmt.settings.base import short
+from scionmt.settings.load import check, merge
+from scionmt.settings.study import Exclusion, Grid, Parent, Study
+from scionmt.settings.system import BUILT_IN_METHODS, Method, Portion, Recipe
+from scionmt.study.compatibility import check_lineage, check_recipe
+
+R = TypeVar("R", bound=Recipe)
+# Values of `transfer` that name no method.
+PARENT, SCRATCH, JOINT, COPY = "none", "scratch", "joint", "copy"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A place in the grid. An axis that does not apply is empty."""
+
+    parent: str
+    child: str
+    vocabulary: int
+    variant: str
+    transfer: str
+    seed: int = 0
+
+    @property
+    def name(self) -> str:
+        size = short(self.vocabulary)
+        if self.transfer == PARENT:
+            parts = ["parent", self.parent, self.variant, size]
+        else:
+            parts = [self.child, self.parent, self.transfer, self.variant, size, f"s{self.seed}"]
+        return ".".join(filter(None, parts))
+
+    def matches(self, exclusion: Exclusion) -> bool:
+        return all(getattr(self, axis) in values for axis, values in exclusion if values)
+
+
+@dataclass(frozen=True)
+class System:
+    cell: Cell
+    recipe: Recipe
+    guard: frozenset[str]
+    """The corpora whose dev and test sentences it must not learn."""
+    parent: "System | None" = None
+    method: Method | None = None
+    child_data: tuple[str, ...] = ()
+    """Of a joint model's corpora, the child's."""
+
+    @property
+    def name(self) -> str:
+        return self.cell.name
+
+    @property
+    def scored_on(self) -> tuple[str, ...]:
+        return self.recipe.scored_on or tuple(self.recipe.data)
+
+
+def expand(study: Study) -> list[System]:
+    """Every system once, parents before their children."""
+    expansion = _Expansion(study)
+    systems: dict[str, System] = {}
+    for cell in expansion.cells():
+        system = expansion.system(cell)
+        for each in filter(None, (system.parent, system)):
+            if systems.setdefault(each.name, each) != each:
+                raise UserError(
+                    f"two systems would be named {each.name}; rename one of their parts"
+                )
+    if not systems:
+        raise UserError("grids: no system is left. A grid needs a parent or a child, not excluded.")
+    return list(systems.values())
+
+
+def _known(names: Iterable[str | None], valid: Collection[str], key: str) -> None:
+    for name in names:
+        if name and name not in valid:
+            raise UserError(f"{key}: '{name}' is not defined. {nearest(name, valid)}")
+
+
+class _Expansion:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        for name in {PARENT, SCRATCH, JOINT, COPY} & set(study.methods):
+            raise UserError(f"methods.{name}: this name is taken; choose another")
+        layers = merge(BUILT_IN_METHODS, study.methods)
+        self.methods = {
+            name: check(Method, layer, f"methods.{name}") for name, layer in layers.items()
+        }
+        self._recipes: dict[tuple[str, str, str], Any] = {}
+        # Whatever is defined is checked, whether or not a grid uses it.
+        self._checked(Recipe, study.defaults, "defaults")
+        self.children = {name: self.child(name, "") for name in study.children}
+        for name in study.parents:
+            _known(self.parent(name, "").guard or (), study.children, f"parents.{name}.guard")
+        for name, layer in study.variants.items():
+            self._checked(Recipe, merge(study.defaults, layer), f"variants.{name}")
+
+    def parent(self, name: str, variant: str) -> Parent:
+        return self._recipe(Parent, "parents", name, variant)
+
+    def child(self, name: str, variant: str) -> Recipe:
+        return self._recipe(Recipe, "children", name, variant)
+
+    def _recipe(self, kind: type[R], group: str, name: str, variant: str) -> R:
+        if (group, name, variant) not in self._recipes:
+            tree, key = (
+                merge(self.study.defaults, getattr(self.study, group)[name]),
+                f"{group}.{name}",
+            )
+            tree["data"] = tree.get("data") or [name]
+            if variant:
+                tree, key = merge(tree, self.study.variants[variant]), f"variants.{variant}"
+            self._recipes[group, name, variant] = self._checked(kind, tree, key)
+        return self._recipes[group, name, variant]
+
+    def _checked(self, kind: type[R], tree: dict[str, Any], key: str) -> R:
+        recipe = check(kind, tree, key)
+        for setting, names in {
+            "data": recipe.data,
+            "scored_on": recipe.scored_on,
+            "subwords.text": recipe.subwords.text,
+            "subwords.counted": recipe.subwords.counted,
+        }.items():
+            _known(names, self.study.corpora, f"{key}.{setting}")
+        return recipe
+
+    def cells(self) -> Iterator[Cell]:
+        for number, grid in enumerate(self.study.grids):
+            key = f"grids[{number}]"
+            self._axes(key, parents=grid.parents or (), children=grid.children or (),
+                       variants=grid.variants, transfers=grid.transfers)  # fmt: skip
+            cells = list(self._grid(grid))
+            for place, exclusion in enumerate(grid.exclude):
+                for axis, values in exclusion:
+                    present = dict.fromkeys(str(getattr(cell, axis)) for cell in cells)
+                    _known(
+                        map(str, values),
+                        list(filter(None, present)),
+                        f"{key}.exclude[{place}].{axis}",
+                    )
+            yield from (cell for cell in cells if not any(map(cell.matches, grid.exclude)))
+        for number, one in enumerate(self.study.systems):
+            self._axes(f"systems[{number}]", parent=[one.parent], child=[one.child],
+                       variant=[one.variant], transfer=[one.transfer])  # fmt: skip
+            transfer = one.transfer or ("dynamic" if one.parent else SCRATCH)
+            yield Cell(
+                parent=one.parent or "",
+                child=one.child or "",
+                vocabulary=one.vocabulary,
+                variant=one.variant or "",
+                transfer=transfer if one.child else PARENT,
+                seed=1 if one.seed is None else one.seed,
+            )
+
+    def _axes(self, key: str, **axes: Iterable[str | None]) -> None:
+        study = self.study
+        defined = study.parents, study.children, study.variants, [*self.methods, JOINT]
+        for (axis, names), valid in zip(axes.items(), defined, strict=True):
+            _known(names, valid, f"{key}.{axis}")
+
+    def _grid(self, grid: Grid) -> Iterator[Cell]:
+        parents = self.study.parents if grid.parents is None else grid.parents
+        children = self.study.children if grid.children is None else grid.children
+        for variant, size in product(grid.variants or [""], grid.vocabularies):
+            if not children:
+                yield from (Cell(parent, "", size, variant, PARENT) for parent in parents)
+            for child, seed in product(children, grid.seeds):
+                if grid.baselines:
+                    yield Cell("", child, size, variant, SCRATCH, seed)
+                for parent, transfer in product(parents, grid.transfers):
+                    yield Cell(parent, child, size, variant, transfer, seed)
+
+    def system(self, cell: Cell) -> System:
+        if cell.transfer == PARENT:
+            return self._parent_system(cell, self.parent(cell.parent, cell.variant))
+        child = self.child(cell.child, cell.variant)
+        system = System(cell, child, _corpora(child))
+        if cell.transfer == JOINT:
+            parent = self.parent(cell.parent, cell.variant)
+            both = parent.model_copy(
+                update={"data": parent.data | child.data, "scored_on": system.scored_on}
+            )
+            system = System(
+                cell, both, self._guard(parent) | system.guard, child_data=tuple(child.data)
+            )
+        elif cell.transfer != SCRATCH:
+            system = self._descendant(system, self.parent(cell.parent, cell.variant))
+            check_lineage(system)
+        check_recipe(system, self.study)
+        return system
+
+    def _descendant(self, child: System, parent: Parent) -> System:
+        cell, method = child.cell, self.methods[child.cell.transfer]
+        if method.vocabulary == "child":
+            return replace(child, parent=self._parent_system(cell, parent), method=method)
+        # Unless told otherwise, the vocabulary is made from both corpora. The child's is taken
+        # whole, so that children who differ only in their sample share the parent.
+        both = dict.fromkeys(child.recipe.data, Portion()) | parent.data
+        if unset := [key for key in ("text", "counted") if not getattr(parent.subwords, key)]:
+            subwords = parent.subwords.model_copy(update=dict.fromkeys(unset, both))
+            parent = parent.model_copy(update={"subwords": subwords})
+            suffix = "with-" + "+".join(child.recipe.data)
+            cell = replace(cell, variant=".".join(filter(None, [cell.variant, suffix])))
+        recipe = child.recipe.model_copy(update={"subwords": parent.subwords})
+        return replace(
+            child, recipe=recipe, parent=self._parent_system(cell, parent), method=method
+        )
+
+    def _parent_system(self, cell: Cell, parent: Parent) -> System:
+        cell = replace(cell, child="", transfer=PARENT, seed=parent.seed)
+        system = System(cell, parent, self._guard(parent))
+        check_recipe(system, self.study)
+        return system
+
+    def _guard(self, parent: Parent) -> frozenset[str]:
+        children = self.children if parent.guard is None else parent.guard
+        return _corpora(parent).union(*(_corpora(self.children[name]) for name in children))
+
+
+def _corpora(recipe: Recipe) -> frozenset[str]:
+    return frozenset([*recipe.data, *recipe.scored_on])
