@@ -1,0 +1,1 @@
+"""scionmt beside the fastest peers, on the same text, in one run. See docs/performance.md."""
