@@ -42,7 +42,7 @@ def decode(text: Text, rounds: int) -> Measurement:
 
 
 def translate(text: Text, rounds: int) -> Measurement:
-    """Whole commands, start-up included. The lines are distinct, since we translate repeats once."""
+    """Whole commands, start-up included. Lines are distinct, as we translate repeats once."""
     folder = trained(text)
     model, codec = _exported(folder), Codec.load(folder)
     lines = list(dict.fromkeys(read_lines(folder / "train.raw")))[:20_000]

@@ -66,17 +66,17 @@ def check(settings: Model, precision: str, tolerance: float) -> str:
     score_gap = max(abs(one.score - other.score) for one, other in zip(ours, theirs, strict=True))
     expected = gradient(cpu)
     error = float((gradient(gpu) - expected).norm() / expected.norm())
+    verdict = f"{settings.architecture}, {precision}: gradient off the CPU's by {error:.1e}"
+    verdict += f", search by {score_gap:.1e}"
     if not (error < tolerance and score_gap < 1e-3):
-        raise UserError(
-            f"{settings.architecture}, {precision}: the GPU's gradient is off by {error:.1e} and its search by {score_gap:.1e}"
-        )
+        raise UserError(verdict)
     for _ in range(WARM_UP):
         gpu.update()
     torch.cuda.set_sync_debug_mode("error")
     for _ in range(5):
         gpu.update()
     torch.cuda.set_sync_debug_mode("default")
-    return f"{settings.architecture}, {precision}: gradient within {error:.1e} of the CPU's, search within {score_gap:.1e}, no synchronisation"
+    return f"{verdict}, no synchronisation"
 
 
 class Plain(nn.Module):
@@ -141,7 +141,8 @@ def timed(step: Callable[[int], int]) -> str:
     began = time.perf_counter()
     tokens = sum(map(step, range(WARM_UP, WARM_UP + STEPS)))
     torch.cuda.synchronize()
-    return f"{tokens / (time.perf_counter() - began):,.0f} tokens/s in {torch.cuda.max_memory_allocated() / 2**20:,.0f} MB"
+    speed, peak = tokens / (time.perf_counter() - began), torch.cuda.max_memory_allocated()
+    return f"{speed:,.0f} tokens/s in {peak / 2**20:,.0f} MB"
 
 
 def time_ours(settings: Model, pieces: int, training: Training) -> str:
@@ -202,9 +203,8 @@ def main() -> None:
             f"{name}, {pieces} pieces, {tokens} tokens a batch: ours {ours}; plain {plain}",
             flush=True,
         )
-    print(
-        f"Bardet et al.'s GRU: {time_ours(Gru(), 16000, Training(optimiser='adam', batch_sentences=32, clip=5))}"
-    )
+    training = Training(optimiser="adam", batch_sentences=32, clip=5)
+    print(f"Bardet et al.'s GRU: {time_ours(Gru(), 16000, training)}")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def eole_decode(folder: Path, source: Path) -> Measurement:
 def train_peer(folder: Path, seconds: float = PEER_SECONDS, **changes: Any) -> Measurement:
     """Warm-up and cosine decay, over as many steps as a short trial says will fit."""
 
-    def train(steps: int, **more: object) -> Measurement:
+    def train(steps: int, **more: Any) -> Measurement:
         recipe = PEER_RECIPE | changes | {"decay_method": "cosine", "warmup_steps": steps // 6}
         config = eole_config(folder, SIZE, MODEL, train_steps=steps, **recipe, **more)
         return worker("eole_train", {"config": config, "warm_up": 10}, peer=True)

@@ -43,8 +43,8 @@ def score(text: Text, rounds: int) -> Measurement:
     ours = f"score --reference reference --json --resamples {RESAMPLES}" + "".join(
         f" --system {n}={n}" for n in names
     )
-    theirs = f"reference -i {' '.join(names)} -m bleu chrf ter -f text -w 3 --paired-bs --paired-bs-n {RESAMPLES}"
-    theirs += f" --paired-jobs {os.cpu_count()}"
+    theirs = f"reference -i {' '.join(names)} -m bleu chrf ter -f text -w 3"
+    theirs += f" --paired-bs --paired-bs-n {RESAMPLES} --paired-jobs {os.cpu_count()}"
     result = compare(lambda: side("scionmt", ours), lambda: side("sacrebleu", theirs), "s", rounds)
     for name, metrics in json.loads(outputs["scionmt"]).items():
         row = next(line for line in outputs["sacrebleu"].splitlines() if f"{name} " in line)

@@ -10,7 +10,8 @@ from joeynmt.training import TrainManager, train
 
 
 def main(task: dict[str, Any]) -> None:
-    step, starts, tokens = TrainManager._train_step, [], []
+    step, starts = TrainManager._train_step, []
+    tokens: list[int] = []
 
     def timed(self: Any, batch: Any) -> Any:
         starts.append(time.perf_counter())

@@ -24,7 +24,7 @@ def test_scores_and_signatures_equal_sacrebleus(pairs):
     hypotheses, references = map(list, zip(*pairs, strict=True))
     scorer = Scorer(Scoring())
     for name, theirs in {"bleu": BLEU(), "chrf": CHRF(), "ter": TER()}.items():
-        ours = FORMULAS[name](scorer.statistics(name, [hypotheses], references).sum(1))
+        ours = FORMULAS[name](scorer.statistics(name, [([hypotheses], references)])[0].sum(1))
         assert ours[0] == pytest.approx(
             theirs.corpus_score(hypotheses, [references]).score, abs=1e-6
         )
@@ -34,7 +34,9 @@ def test_scores_and_signatures_equal_sacrebleus(pairs):
 def test_tokenisation_and_case_apply_and_show():
     scorer = Scorer(Scoring(tokenize="13a", lowercase=True))
     for name, perfect in {"bleu": 100, "ter": 0, "length": 100}.items():
-        statistics = scorer.statistics(name, [["The cat sat, again."]], ["the cat sat , again ."])
+        (statistics,) = scorer.statistics(
+            name, [([["The cat sat, again."]], ["the cat sat , again ."])]
+        )
         assert FORMULAS[name](statistics.sum(1))[0] == pytest.approx(perfect)
         assert "tok:13a" in scorer.signature(name)
     assert "case:lc" in scorer.signature("bleu")

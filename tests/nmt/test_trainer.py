@@ -76,8 +76,9 @@ def test_early_stopping_leaves_the_best_weights(tmp_path):
 
 
 def test_averaging_and_end_of_epoch_checkpoints(tmp_path):
-    noisy = {"rate": 0.2, "schedule": "constant", "optimiser": "adam", "patience": 0}
-    trainer = trainer_for(epochs=6, validate_every="epoch", average=3, score_last=4, **noisy)
+    trainer = trainer_for(epochs=6, validate_every="epoch", average=3, score_last=4)
+    losses = iter([3, 2, 1, 2, 2, 2, 0.5])  # each epoch's, then the average's
+    trainer.dev_loss = lambda dev: next(losses)
     outcome, _ = train(trainer, tmp_path)
     assert [point.epoch for point in outcome.curve] == [1, 2, 3, 4, 5, 6]
     assert [int(path.stem) for path in outcome.scored] == [

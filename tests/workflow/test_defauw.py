@@ -95,12 +95,9 @@ def shrunk(tmp_path_factory):
         },
         "grids": [
             {
-                "vocabularies": [60, 150],
+                "vocabularies": [150],
                 "transfers": ["dynamic", "joint"],
-                "exclude": [
-                    {"child": "ga", "transfer": "joint"},
-                    {"vocabulary": 60, "transfer": "joint"},
-                ],
+                "exclude": [{"child": "ga", "transfer": "joint"}],
             }
         ],
         "significance": {"resamples": 200},

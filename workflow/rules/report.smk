@@ -1,5 +1,5 @@
 """What a user opens. Each TSV group, table and figure is a rule, and so a target, of its own:
-design, corpora, vocabularies, scores, draw_<name>, redraw_<name> and report."""
+design, corpora, vocabularies, scores, draw_<name>, published and report."""
 
 for name, view in views.jobs.items():
 
@@ -40,9 +40,3 @@ rule pieces:
     """How each language uses each vocabulary. Trains nothing."""
     input:
         targets([views.jobs["vocabularies"], *views.pieces]),
-
-
-rule published:
-    """The tables and figures again, from the published numbers alone. Reads no corpus."""
-    input:
-        targets(views.published),

@@ -44,16 +44,12 @@ def run(options: argparse.Namespace) -> None:
         raise UserError(f"{options.reference} is empty")
     systems = _systems(options.system, options.reference, len(references))
 
-    scorer, runs = Scorer(scoring), [run for each in systems.values() for run in each]
-    tables = {
-        str(metric): scorer.statistics(metric, runs, references) for metric in scoring.metrics
+    scorer, exams = Scorer(scoring), [(runs, references) for runs in systems.values()]
+    tables = {str(metric): scorer.statistics(metric, exams) for metric in scoring.metrics}
+    statistics = {
+        name: {metric: each[number] for metric, each in tables.items()}
+        for number, name in enumerate(systems)
     }
-    statistics, start = {}, 0
-    for name, each in systems.items():
-        statistics[name] = {
-            metric: table[start : start + len(each)] for metric, table in tables.items()
-        }
-        start += len(each)
     baseline, *others = systems
     summaries = summarise(statistics, dict.fromkeys(others, baseline), significance)
 

@@ -13,6 +13,9 @@ from scionmt.evaluation.ter import edit_count
 from scionmt.settings.report import Scoring
 from scionmt.text import Pair
 
+Exam = tuple[Sequence[Sequence[str]], Sequence[str]]
+"""The translations of each run, and the references."""
+
 
 class Scorer:
     def __init__(self, settings: Scoring) -> None:
@@ -22,16 +25,21 @@ class Scorer:
         for metric in (self._bleu, self._chrf, self._ter):
             metric.num_refs = 1
 
-    def statistics(
-        self, metric: str, runs: Sequence[Sequence[str]], references: Sequence[str]
-    ) -> Floats:
-        """(runs, sentences, statistics). What several runs agree on is scored once."""
+    def statistics(self, metric: str, exams: Sequence[Exam]) -> list[Floats]:
+        """For each exam, (runs, sentences, statistics). What several agree on is scored once."""
         distinct: dict[Pair, int] = {}
         rows = [
-            [distinct.setdefault(pair, len(distinct)) for pair in zip(run, references, strict=True)]
-            for run in runs
+            [
+                [
+                    distinct.setdefault(pair, len(distinct))
+                    for pair in zip(run, references, strict=True)
+                ]
+                for run in runs
+            ]
+            for runs, references in exams
         ]
-        return np.array(self._extract(metric, list(distinct)), float)[np.array(rows)]
+        table = np.array(self._extract(metric, list(distinct)) if distinct else [], float)
+        return [table[np.array(each)] for each in rows]
 
     def signature(self, metric: str) -> str:
         tokeniser = self._settings.tokenize or "none"

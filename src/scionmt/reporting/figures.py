@@ -27,8 +27,7 @@ def save_figure(data: Data, figure: Figure, folder: Path, name: str) -> None:
         canvas = Canvas(figsize=(5.5, 0.6), layout="constrained")
         _KINDS[figure.kind](canvas, data, figure)
         if not canvas.axes:
-            missing = "published score" if data.only_published else "system in this study"
-            canvas.text(0.5, 0.5, f"No {missing} belongs in this figure.", ha="center", va="center")
+            canvas.text(0.5, 0.5, "No system belongs in this figure.", ha="center", va="center")
         for ending, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
             with aside(folder / f"{name}.{ending}") as part:
                 canvas.savefig(part, dpi=160, metadata=metadata)

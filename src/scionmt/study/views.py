@@ -181,11 +181,7 @@ class Views:
         table, figure = (view, None) if isinstance(view, Table) else (None, view)
         group, endings = ("tables", ("md", "tex", "tsv")) if table else ("figures", ("png", "pdf"))
         self._check(view, f"report.{group}.{name}")
-        source = (
-            "design"
-            if only_published
-            else (_TABLE_SOURCES if table else _FIGURE_SOURCES)[view.kind]
-        )
+        source = (_TABLE_SOURCES if table else _FIGURE_SOURCES)[view.kind]
         spec = specs.Draw(
             subject=f"report.{group}.{name}",
             name=name,
@@ -193,12 +189,8 @@ class Views:
             figure=figure,
             tables=(self.jobs["design"].folder, self.jobs[source].folder),
             published=self._published(view),
-            only_published=only_published,
         )
-        rule, folder = ("redraw", "published") if only_published else ("draw", group)
-        return self._add(
-            f"{rule}_{name}", spec, [f"{folder}/{name}.{ending}" for ending in endings]
-        )
+        return self._add(f"draw_{name}", spec, [f"{group}/{name}.{ending}" for ending in endings])
 
     def _check(self, view: Table | Figure, key: str) -> None:
         study = self._study
