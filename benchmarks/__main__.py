@@ -15,8 +15,8 @@ from scionmt.errors import UserError, messages, nearest
 
 BENCHMARKS: dict[str, Callable[[Text, int], Measurement]] = {
     "train-8k": partial(training.transformer, size=8000),
-    "train-32k": partial(training.transformer, size=32000, steps=20),
-    "train-64k": partial(training.transformer, size=64000, steps=14),
+    "train-32k": partial(training.transformer, size=32000, steps=14),
+    "train-64k": partial(training.transformer, size=64000, steps=10),
     "train-base": partial(training.transformer, size=32000, model=training.BASE, words=25, steps=6),
     "train-gru": training.gru,
     "time-to-quality": quality.time_to_quality,

@@ -66,7 +66,7 @@ def eole_config(
             "log_attention_entropy": False,
             "num_workers": 0,
             "batch_type": "tokens",
-            "batch_size": round(batch * longer),
+            "batch_size": round(1.08 * batch * longer),
             "normalization": "tokens",
             "optim": "adam",
             "learning_rate": 0.0005,
@@ -82,9 +82,9 @@ def eole_config(
 
 
 def transformer(
-    text: Text, rounds: int, size: int, model: Transformer = SMALL, words: int = 0, steps: int = 30
+    text: Text, rounds: int, size: int, model: Transformer = SMALL, words: int = 0, steps: int = 24
 ) -> Measurement:
-    folder, warm_up = text.segmented(size, words), max(2, steps // 6)
+    folder, warm_up = text.segmented(size, words), steps // 2
     config = eole_config(folder, size, model, train_steps=warm_up + steps)
     task = {"folder": folder, "size": size, "warm_up": warm_up, "steps": steps}
     recipe = {
@@ -134,6 +134,7 @@ def gru(text: Text, rounds: int) -> Measurement:
             "clip_grad_norm": 5.0,
             "normalization": "tokens",
             "validation_freq": 10**6,
+            "scheduling": "exponential",
             "epochs": 100,
         },
         "testing": {"eval_metrics": ["chrf"]},
@@ -143,7 +144,7 @@ def gru(text: Text, rounds: int) -> Measurement:
             | {"attention": "bahdanau", "hidden_dropout": 0.3, "embeddings": embeddings},
         },
     }
-    steps = {"warm_up": 5, "steps": 30}
+    steps = {"warm_up": 5, "steps": 20}
     training = {
         "optimiser": "adam",
         "rate": 1e-4,

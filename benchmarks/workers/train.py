@@ -61,7 +61,10 @@ def main(task: dict[str, Any]) -> dict[str, float]:
 
     tokens = trainer.tokens
     in_place = {
-        torch.ops.aten.addmm_: lambda _, left, right, **__: 2 * left[0] * left[1] * right[1]
+        torch.ops.aten.addmm_: lambda _, left, right, **__: 2 * left[0] * left[1] * right[1],
+        torch.ops.mkldnn._linear_pointwise: lambda rows, weight, *_, **__: (
+            2 * rows[0] * weight[0] * weight[1]
+        ),
     }
     with FlopCounterMode(display=False, custom_mapping=in_place) as counter:
         for _ in range(3):

@@ -162,3 +162,15 @@ def test_dropout_has_its_rate_and_a_new_mask_each_time():
     assert second.mean().item() == pytest.approx(1, abs=0.005)
     assert ((first == 0) & (second == 0)).float().mean().item() == pytest.approx(0.01, abs=0.002)
     assert dropout.eval()(ones) is ones
+
+
+def test_the_fused_layers_drop_what_the_plain_ones_do():
+    model = random_model(transformer(dropout=0.2, attention_dropout=0.2, feedforward_dropout=0.5))
+    batch, results = batch_of(random_rows(40, 1), random_rows(40, 2)), []
+    for dtype in (torch.float32, torch.bfloat16):
+        torch.manual_seed(5)
+        with computing_in(dtype, model.device):
+            hidden = model(batch.source, batch.target)[: batch.target.count]
+        results.append(outputs_and_gradients(model, hidden))
+    for name, expected in results[0].items():
+        assert (results[1][name] - expected).norm() < 0.2 * expected.norm(), name

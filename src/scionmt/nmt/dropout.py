@@ -25,16 +25,21 @@ class Dropout(nn.Module):
         super().__init__()
         self.rate = rate
 
+    @property
+    def active(self) -> bool:
+        return self.training and self.rate > 0
+
     def forward(self, values: Tensor, onto: Tensor | None = None) -> Tensor:
         """Drop some of `values`, and add the rest to `onto` if given."""
-        if self.training and self.rate:
+        if self.active:
             if values.is_cpu:
-                mask = self._mask(values)
+                mask = self.mask(values)
                 return values * mask if onto is None else torch.addcmul(onto, values, mask)
             values = F.dropout(values, self.rate)
         return values if onto is None else onto + values
 
-    def _mask(self, like: Tensor) -> Tensor:
+    def mask(self, like: Tensor) -> Tensor:
+        """For a CPU tensor: 0 where a value is dropped, and what the others are scaled by."""
         size = like.numel()
         start = int(torch.randint(_STARTS, ()))
         mask = _long_mask(self.rate, max(_STARTS, 1 << size.bit_length()), like.dtype)

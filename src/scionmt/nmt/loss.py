@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from scionmt.nmt.hardware import compute_dtype
+from scionmt.nmt.linear import product_with
 
 
 def _chunk_rows(weight: Tensor) -> int:
@@ -31,17 +32,19 @@ class _FusedLoss(torch.autograd.Function):
             d_bias = torch.zeros_like(bias)
             right_logit = torch.empty(labels.shape, dtype=exact, device=labels.device)
             right_share = torch.empty_like(right_logit)
-            step = _chunk_rows(weight)
+            step, project = _chunk_rows(weight), product_with(matrix, offset)
             for start in range(0, len(states), step):
                 rows = slice(start, start + step)
-                logits = torch.addmm(offset, states[rows], matrix.T)
+                logits = project(states[rows])
                 right_logit[rows] = logits.gather(1, labels[rows])
                 # The softmax, less the right piece's share of the target, is the logits' gradient.
                 if dtype == torch.float16:  # too short of range for a small probability
                     logits = logits.to(exact)
                 right_share[rows] = torch.softmax(logits, 1, out=logits).gather(1, labels[rows])
                 d_logits = logits.to(dtype)
-                d_logits.scatter_(1, labels[rows], (right_share[rows] - 1 + smoothing).to(dtype))
+                # Not `scatter_`, which on a CPU copies all of a 16-bit tensor to 32 bits and back.
+                right = torch.arange(len(logits), device=labels.device)[:, None], labels[rows]
+                d_logits[right] = (right_share[rows] - 1 + smoothing).to(dtype)
                 torch.mm(d_logits, matrix, out=d_hidden[rows])
                 d_weight.addmm_(d_logits.T, states[rows], beta=1 if start else 0)
                 d_bias += (real[rows].T.to(dtype) @ d_logits)[0]

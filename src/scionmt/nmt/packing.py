@@ -12,7 +12,7 @@ from torch import Tensor
 Ints = NDArray[np.integer[Any]]
 
 # The CPU library compiles a kernel for each new shape, so row counts are rounded up.
-_ROW_MULTIPLE = 32
+_ROW_MULTIPLE = 64
 
 
 def positions_within(lengths: Ints) -> Ints:

@@ -10,6 +10,7 @@ from torch.nn import functional as F
 
 from scionmt.nmt.dropout import Dropout
 from scionmt.nmt.hardware import compute_dtype
+from scionmt.nmt.linear import Linear
 from scionmt.nmt.model import TranslationModel
 from scionmt.nmt.packing import Packed
 from scionmt.settings import system
@@ -27,9 +28,9 @@ def position_table(length: int, width: int, device: torch.device) -> Tensor:
     return _sinusoids(max(256, 1 << length.bit_length()), width, device)
 
 
-def _linear(inputs: int, outputs: int, parts: int = 1) -> nn.Linear:
+def _linear(inputs: int, outputs: int, parts: int = 1) -> Linear:
     """`parts` Glorot-initialised projections, stacked so that they cost one product."""
-    layer = nn.Linear(inputs, parts * outputs)
+    layer = Linear(inputs, parts * outputs)
     for part in layer.weight.data.chunk(parts):
         nn.init.xavier_uniform_(part)
     nn.init.zeros_(layer.bias)
@@ -64,10 +65,7 @@ class _FeedForward(_Block):
         self.outer = _linear(settings.feedforward, settings.width)
 
     def forward(self, states: Tensor) -> Tensor:
-        # Dropout commutes with ReLU. Put first, it leaves one wide tensor to keep, not two.
-        return self.residual(
-            states, lambda x: self.outer(self.inner_dropout(self.inner(x)).relu_())
-        )
+        return self.residual(states, lambda x: self.outer(self.inner(x, self.inner_dropout)))
 
 
 class _Attention(_Block):
