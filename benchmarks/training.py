@@ -84,7 +84,7 @@ def eole_config(
 def transformer(
     text: Text, rounds: int, size: int, model: Transformer = SMALL, words: int = 0, steps: int = 24
 ) -> Measurement:
-    folder, warm_up = text.segmented(size, words), steps // 2
+    folder, warm_up = text.segmented(size, words), max(5, steps // 2)
     config = eole_config(folder, size, model, train_steps=warm_up + steps)
     task = {"folder": folder, "size": size, "warm_up": warm_up, "steps": steps}
     recipe = {

@@ -4,7 +4,6 @@ oneDNN adds the bias and applies ReLU while a tile is still in registers, and is
 in its own layout. `torch.nn.Linear` uses none of this in training.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -19,15 +18,13 @@ def _suits_onednn(tensor: Tensor) -> bool:
     return tensor.is_cpu and tensor.dtype == torch.bfloat16 and native
 
 
-def product_with(
-    weight: Tensor, bias: Tensor | None, activation: str = "none"
-) -> Callable[[Tensor], Tensor]:
-    """`rows @ weight.T + bias` without gradients, with the weight made ready once."""
-    if not _suits_onednn(weight):
+def product(rows: Tensor, weight: Tensor, bias: Tensor, activation: str = "none") -> Tensor:
+    """`rows @ weight.T + bias`, without gradients."""
+    if not _suits_onednn(rows):
         assert activation == "none"
-        return lambda rows: F.linear(rows, weight, bias)
+        return F.linear(rows, weight, bias)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 512)
-    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, packed, bias, activation, [], "")
+    return torch.ops.mkldnn._linear_pointwise(rows, packed, bias, activation, [], "")
 
 
 class _Projection(torch.autograd.Function):
@@ -36,7 +33,7 @@ class _Projection(torch.autograd.Function):
         ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor, relu_then: Dropout | None
     ) -> Tensor:
         narrow = weight.to(rows.dtype)
-        out = product_with(narrow, bias.to(rows.dtype), "relu" if relu_then else "none")(rows)
+        out = product(rows, narrow, bias.to(rows.dtype), "relu" if relu_then else "none")
         ctx.scale = 1.0
         if relu_then and relu_then.active:
             out.mul_(relu_then.mask(out))

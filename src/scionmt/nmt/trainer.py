@@ -14,7 +14,7 @@ from scionmt.errors import UserError
 from scionmt.nmt.batching import Batch, BatchSource, Prefetched
 from scionmt.nmt.checkpoints import Checkpoints, average, load_tensors, save_tensors
 from scionmt.nmt.hardware import computing_in, fastest_dtype, keep_freed_memory
-from scionmt.nmt.loss import fused_loss, plain_loss
+from scionmt.nmt.loss import backpropagate, plain_loss
 from scionmt.nmt.model import TranslationModel
 from scionmt.nmt.optimisers import Optimisers, learning_rate
 from scionmt.nmt.scaling import LossScale
@@ -100,14 +100,12 @@ class Trainer:
         batches = self.source.batches(self.step, model.device)
         tokens = sum(batch.target.count for batch in batches)
         total = torch.zeros((), device=model.device)
+        output = model.output_weight, model.output_bias
+        scale = (self._scale.factor if self._scale else 1) / tokens
         for batch in batches:
             with computing_in(self.dtype, model.device):
                 hidden = model(batch.source, batch.target)
-                loss = fused_loss(
-                    hidden, model.output_weight, model.output_bias, batch.labels, self._smoothing
-                )
-            (loss / tokens * (self._scale.factor if self._scale else 1)).backward()
-            total += loss.detach()
+                total += backpropagate(hidden, *output, batch.labels, self._smoothing, scale)
         if self._scale:
             self._scale.undo([p.grad for p in model.parameters() if p.grad is not None])
         self.tokens += tokens
