@@ -1,4 +1,4 @@
-# The demo study. It also teaches the format; docs/config.md lists every setting.
+# The demo study. It also teaches the format; docs/settings.md lists every setting.
 # To change it, write a file that starts with `extends: builtin:demo` and holds only the changes.
 version: 1
 name: demo  # results go to results/demo

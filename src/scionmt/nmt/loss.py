@@ -23,7 +23,7 @@ _SAFE_EXPONENT = 50
 
 @functools.cache
 def _workspace(dtype: torch.dtype) -> Tensor:
-    """Kept, or the allocator would find fresh pages each step. Only the part in use takes memory."""
+    """Kept, or the allocator would find fresh pages each step. Only the part used is resident."""
     return torch.empty(_BLOCK_BYTES // dtype.itemsize, dtype=dtype)
 
 

@@ -22,7 +22,6 @@ class Settings(BaseModel):
         defer_build=True,
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=False,
         serialize_by_alias=True,
     )
 

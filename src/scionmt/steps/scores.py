@@ -12,12 +12,14 @@ import numpy as np
 
 from scionmt.evaluation.metrics import FORMULAS, Floats
 from scionmt.evaluation.significance import summarise
-from scionmt.files import read_json, read_tsv, write_tsv
+from scionmt.files import read_json, read_tsv, write_json, write_tsv
 from scionmt.settings.report import Significance
 from scionmt.study.jobs import study_folder
 from scionmt.study.specs import SUMMARY, Collect, ScoreEntry
 from scionmt.study.systems import COPY, SCRATCH
 
+FORMAT = 1
+"""Of the study's TSV files. They stay plain, so it stands beside them."""
 _AXES = ["parent", "child", "vocabulary", "variant", "transfer"]
 _EXAM = ["corpus", "direction", "split"]
 
@@ -58,6 +60,8 @@ def run(spec: Collect, folder: Path) -> None:
         "signature",
     ]
     write_tsv(out / "summary.tsv", [*_AXES, *_EXAM, *columns], _summary(results, spec.significance))
+
+    write_json(out / "tables.json", {"format": FORMAT})
 
     trained = [(entry.labels, entry.model) for entry in spec.entries if entry.model]
     curves = [

@@ -46,7 +46,9 @@ class Views:
         self._add("corpora", self._corpora(), ["corpora.tsv", "cleaning.tsv"])
         pieces = ["vocabularies.tsv", "overlap.tsv", "piece_usage.tsv", "piece_lengths.tsv"]
         self._add("vocabularies", self._vocabularies(), pieces)
-        self._add("scores", self._scores(), ["scores.tsv", "summary.tsv", "curves.tsv"])
+        self._add(
+            "scores", self._scores(), ["scores.tsv", "summary.tsv", "curves.tsv", "tables.json"]
+        )
 
         report = plan.study.report
         self.tables = [self._draw(name, view) for name, view in report.tables.items()]
