@@ -9,6 +9,7 @@ from benchmarks.harness import Measurement, compare, run, worker
 from benchmarks.quality import chrf, eole_decode, ids_chrf, trained
 from benchmarks.text import Text
 from scionmt.files import read_lines, write_lines
+from scionmt.settings.system import Search
 from scionmt.subwords.codec import Codec
 from scionmt.subwords.vocabulary import END
 from scionmt.translator import Translator
@@ -34,7 +35,9 @@ def decode(text: Text, rounds: int) -> Measurement:
     int8 = ids_chrf(folder, worker("decode", task | {"src": folder / "dev.src"})["ids"])
     exact = chrf(
         folder,
-        Translator(folder / "ours").translate(list(read_lines(folder / "dev.raw")), "xx", "en"),
+        Translator(folder / "ours", Search()).translate(
+            list(read_lines(folder / "dev.raw")), "xx", "en"
+        ),
     )
     return result | {
         "note": f"dev chrF {int8:.1f} in int8, {exact:.1f} in float32 with our own search"

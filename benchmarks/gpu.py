@@ -97,14 +97,14 @@ class Plain(nn.Module):
             settings.feedforward,
         )
         self.layers = nn.Transformer(*sizes, settings.dropout, batch_first=True, norm_first=True)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout, self.settings = nn.Dropout(settings.dropout), settings
 
     def forward(self, source: Tensor, target: Tensor, labels: Tensor) -> Tensor:
         def embed(ids: Tensor) -> Tensor:
             length, width = ids.shape[1], self.embedding.embedding_dim
             return self.dropout(
                 self.embedding(ids) * width**0.5
-                + position_table(length, width, ids.device)[:length]
+                + position_table(length, self.settings, ids.device)[:length]
             )
 
         future = nn.Transformer.generate_square_subsequent_mask(target.shape[1], target.device)

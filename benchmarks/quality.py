@@ -10,6 +10,7 @@ from benchmarks.harness import Measurement, compare, say, worker
 from benchmarks.text import Text
 from benchmarks.training import BF16, SMALL, eole_config
 from scionmt.files import read_lines
+from scionmt.settings.system import Search
 from scionmt.subwords.codec import Codec
 from scionmt.translator import Translator
 
@@ -54,7 +55,9 @@ def train_peer(folder: Path, seconds: float = PEER_SECONDS, **changes: Any) -> M
     """Warm-up and cosine decay, over as many steps as a short trial says will fit."""
 
     def train(steps: int, **more: Any) -> Measurement:
-        recipe = PEER_RECIPE | changes | {"decay_method": "cosine", "warmup_steps": steps // 6}
+        recipe: dict[str, Any] = (
+            PEER_RECIPE | changes | {"decay_method": "cosine", "warmup_steps": steps // 6}
+        )
         config = eole_config(folder, SIZE, MODEL, train_steps=steps, **recipe, **more)
         return worker("eole_train", {"config": config, "warm_up": 10}, peer=True)
 
@@ -71,7 +74,7 @@ def train_ours(folder: Path, steps: int, out: str = "ours", **changes: object) -
     recipe = {"model": MODEL.model_dump(), "training": OUR_RECIPE | {"steps": steps} | changes}
     done = worker("learn", {"folder": folder, "size": SIZE, "recipe": recipe, "out": folder / out})
     sources = list(read_lines(folder / "dev.raw"))
-    score = chrf(folder, Translator(folder / out).translate(sources, "xx", "en"))
+    score = chrf(folder, Translator(folder / out, Search()).translate(sources, "xx", "en"))
     say(f"  ours: chrF {score:.1f} after {steps} steps in {done['value']:.0f} s")
     return done | {"chrf": score}
 

@@ -94,3 +94,7 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     if version > newest:
         raise UserError(f"{path}: format {version} is newer than this scionmt; upgrade it")
     return stored
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

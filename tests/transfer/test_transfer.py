@@ -92,3 +92,10 @@ def test_merged_vocabulary_says_where_each_row_came_from(tmp_path):
         ["8", '[="]', "new", ""],
     ]
     assert overlap(parent, child, origins) == {"parent_pieces": 3, "child_pieces": 4, "shared": 2}
+
+
+def test_pieces_match_across_schemes_by_text_and_boundary():
+    bpe = vocabulary("<to en>", "the ", "the", "ing ", "￭. ", "(￭ ", "x")
+    unigram = vocabulary("<to en>", " the", "the", "ing", ".", " (", " .")
+    assert match_rows(unigram, bpe, ("unigram", "bpe"))[4:] == [4, 5, 6, 7, 8, 9, None]
+    assert match_rows(bpe, unigram, ("bpe", "unigram"))[4:] == [4, 5, 6, 7, 8, 9, None]

@@ -41,7 +41,17 @@ def untrained(folder, settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [transformer(), transformer(norm="post", tying="none", norm_epsilon=0.01, decoder_layers=1)],
+    [
+        transformer(),
+        transformer(
+            norm="post",
+            tying="none",
+            norm_epsilon=0.01,
+            activation="swish",
+            positions="marian",
+            decoder_layers=1,
+        ),
+    ],
 )
 def test_an_export_has_our_log_probabilities(tmp_path, settings):
     model = untrained(tmp_path, settings)

@@ -10,6 +10,7 @@ import sacrebleu
 
 from scionmt.corpus.fingerprints import fingerprints
 from scionmt.files import read_tsv
+from scionmt.study.store import working_in
 from tests.toys import pairs, planned, read_tsv_pairs, scionmt, write_study, write_tsv
 
 STUDY = {
@@ -230,3 +231,57 @@ def test_bad_input_ends_in_a_message(tmp_path):
     text = scionmt(tmp_path, "run", ok=False).text
     assert "error: corpora.is: " in text
     assert "is.tsv, line 301: 3 columns" in text
+
+
+def test_a_model_from_an_earlier_study_is_a_parent(finished, tmp_path):
+    earlier = finished / "results/toy/models/parent.de.200"
+    change = {
+        "parents": {"de": {"pretrained": str(earlier)}},
+        "children": {"is": None, "no": {}},
+        "grids": [{"vocabularies": 100}],
+    }
+    write_study(tmp_path, change, count=900)
+    assert planned(tmp_path)["train"] == 2
+    scionmt(tmp_path, "run", "tables")
+    out = tmp_path / "results/toy"
+    assert (
+        json.loads((out / "models/no.de.dynamic.100.s1/model.json").read_text())["model"]["width"]
+        == 48
+    )
+    (seen,) = (
+        int(row["pairs"])
+        for row in read_tsv(out / "cleaning.tsv")
+        if row["step"] == "test seen by a parent"
+    )
+    assert seen > 3
+    assert {
+        int(row["sentences"]) for row in read_tsv(out / "scores.tsv") if row["split"] == "test"
+    } == {20 - seen}
+    assert set(np.load(earlier / "seen.npy").tolist()) < set(
+        np.load(out / "models/no.de.dynamic.100.s1/seen.npy").tolist()
+    )
+
+
+def test_status_and_clean(copy):
+    def models():
+        return sorted(path.name for path in copy.glob("results/store/train/*"))
+
+    before = models()
+    write_study(copy, STUDY, PLANTED, {"grids": [{"vocabularies": [200], "seeds": [1, 2]}]})
+    status = " ".join(scionmt(copy, "status").stdout.split())
+    assert "train 3 0 2" in status
+    assert "is.scratch.200.s2 left" in status
+    # Dropped from the config, but the results that the user has still come from it.
+    write_study(copy, STUDY, PLANTED, {"grids": [{"vocabularies": [200], "baselines": False}]})
+    assert scionmt(copy, "clean").stdout.startswith("0 jobs")
+
+    scionmt(copy, "run")
+    assert "3 jobs" in scionmt(copy, "clean").stdout
+    assert models() == before
+    (baseline,) = copy.glob("results/store/train/en+is.200-*")
+    with working_in(baseline):
+        scionmt(copy, "clean", "--remove")
+        assert models() == before
+    scionmt(copy, "clean", "--remove")
+    assert set(before) - set(models()) == {baseline.name}
+    assert "Nothing to be done" in scionmt(copy, "run").text

@@ -17,3 +17,19 @@ rule train:
         folder=folder_of,
     shell:
         STEP
+
+
+rule adopt:
+    """Take in a parent that exists already."""
+    input:
+        inputs_of("adopt"),
+    output:
+        study.outputs("adopt"),
+    log:
+        study.log("adopt"),
+    conda:
+        CONDA
+    params:
+        folder=folder_of,
+    shell:
+        STEP

@@ -63,3 +63,19 @@ rule merge:
         folder=folder_of,
     shell:
         STEP
+
+
+rule borrow:
+    """Take a parent's sub-word model and vocabulary."""
+    input:
+        inputs_of("borrow"),
+    output:
+        study.outputs("borrow"),
+    log:
+        study.log("borrow"),
+    conda:
+        CONDA
+    params:
+        folder=folder_of,
+    shell:
+        STEP

@@ -108,6 +108,8 @@ defaults:
     width: 512
     heads: 8
     feedforward: 2048
+    activation: relu
+    positions: opennmt
     norm: pre
     norm_epsilon: 1e-4
     tying: none

@@ -5,14 +5,18 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from scionmt.cli import export, meteor, run, score, translate
+from scionmt.cli import clean, export, init, meteor, read, run, score, status, translate
 from scionmt.errors import messages
 
 _COMMANDS = {
+    "init": init,
+    "read": read,
     "run": run,
+    "status": status,
     "translate": translate,
     "export": export,
     "score": score,
+    "clean": clean,
     "install-meteor": meteor,
 }
 

@@ -25,6 +25,11 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="FILE", help="in place of standard output"
     )
     parser.add_argument("--beam", help="hypotheses kept a sentence; 4 by default")
+    parser.add_argument(
+        "--raw",
+        action="store_true",
+        help="leave placeholders and URLs to the model, as a study's scores do",
+    )
 
 
 def run(options: argparse.Namespace) -> None:
@@ -34,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
     from scionmt.settings.system import Search
     from scionmt.translator import Translator
 
-    search = check(Search, {"beam": options.beam})
+    search = check(Search, {"beam": options.beam, "verbatim": not options.raw})
     translator = Translator(options.model or _only_model(options.source, options.target), search)
     translator.translate([], options.source, options.target)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]

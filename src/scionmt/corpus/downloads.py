@@ -17,6 +17,10 @@ _ATTEMPTS = 8
 _LONGEST_WAIT = 120
 
 
+class Missing(UserError):
+    """The server has no such file."""
+
+
 class _Passing(Exception):
     """A failure that another try may not meet."""
 
@@ -96,7 +100,9 @@ def _check_status(url: str, response: requests.Response, part: Path) -> None:
         wait = response.headers.get("Retry-After", "")
         raise _Passing(answer, int(wait) if wait.isdecimal() else None)
     if not response.ok:
-        raise UserError(f"{url}: {answer}. Correct the source, or give it a local copy as `files`.")
+        raise (Missing if status == 404 else UserError)(
+            f"{url}: {answer}. Correct its name, or point to a local copy."
+        )
     if response.headers.get("Content-Type", "").startswith("text/html"):
         raise UserError(f"{url}: the server sent a web page, not a corpus")
 

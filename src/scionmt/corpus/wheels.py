@@ -6,11 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import polib
-
-from scionmt.corpus.formats.gettext import catalogue_pairs
+from scionmt.corpus.formats.gettext import catalogue_pairs, english_last, parse_mo
 from scionmt.corpus.formats.languages import primary
-from scionmt.errors import UserError
 from scionmt.text import Pair, normalise
 
 _CATALOGUE = re.compile(r"(?:.*/)?(?P<locale>[^/]+)/LC_MESSAGES/[^/]+\.mo")
@@ -18,11 +15,7 @@ _STRINGS = re.compile(r"(?P<folder>.*/translations)/(?P<locale>[^/]+)\.json")
 
 
 def read_wheel(path: Path, languages: Pair) -> Iterator[Pair]:
-    if "en" not in languages:
-        raise UserError(
-            f"{path.name}: a wheel's translations are from en, which is not a language here"
-        )
-    step = 1 if languages[1] == "en" else -1
+    step = english_last(languages, path.name)
     for pair in _with_english(path, languages[::step][0]):
         first, second = pair[::step]
         yield normalise(first), normalise(second)
@@ -36,7 +29,7 @@ def _with_english(path: Path, language: str) -> Iterator[Pair]:
             if not match or primary(match["locale"]) != primary(language):
                 continue
             if match.re is _CATALOGUE:
-                yield from catalogue_pairs(polib.mofile(wheel.read(name)))  # type: ignore[call-overload]
+                yield from catalogue_pairs(parse_mo(wheel.read(name)))
             elif (english := f"{match['folder']}/en.json") in names:
                 yield from _leaves(json.loads(wheel.read(name)), json.loads(wheel.read(english)))
 

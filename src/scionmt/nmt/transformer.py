@@ -17,15 +17,18 @@ from scionmt.settings import system
 
 
 @functools.cache
-def _sinusoids(length: int, width: int, device: torch.device) -> Tensor:
-    frequencies = 10000 ** -torch.linspace(0, 1, width // 2, dtype=torch.float64)
-    angles = torch.arange(1, length + 1)[:, None] * frequencies
+def _sinusoids(length: int, width: int, layout: str, device: torch.device) -> Tensor:
+    first, steps = (1, width // 2 - 1) if layout == "opennmt" else (0, width // 2)
+    frequencies = 10000 ** -(torch.arange(width // 2, dtype=torch.float64) / steps)
+    angles = torch.arange(first, first + length)[:, None] * frequencies
     return torch.cat([angles.sin(), angles.cos()], 1).to(device, torch.float32)
 
 
-def position_table(length: int, width: int, device: torch.device) -> Tensor:
-    """At least `length` rows in OpenNMT-tf's layout: sines, then cosines, from position 1."""
-    return _sinusoids(max(256, 1 << length.bit_length()), width, device)
+def position_table(length: int, settings: system.Transformer, device: torch.device) -> Tensor:
+    """At least `length` rows: sines, then cosines."""
+    return _sinusoids(
+        max(256, 1 << length.bit_length()), settings.width, settings.positions, device
+    )
 
 
 def _linear(inputs: int, outputs: int, parts: int = 1) -> Linear:
@@ -63,9 +66,15 @@ class _FeedForward(_Block):
         self.inner = _linear(settings.width, settings.feedforward)
         self.inner_dropout = Dropout(settings.feedforward_dropout)
         self.outer = _linear(settings.feedforward, settings.width)
+        self.smooth = {"relu": None, "swish": F.silu, "gelu": F.gelu}[settings.activation]
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.residual(states, lambda x: self.outer(self.inner(x, self.inner_dropout)))
+        def sublayer(x: Tensor) -> Tensor:
+            if self.smooth:
+                return self.outer(self.inner_dropout(self.smooth(self.inner(x))))
+            return self.outer(self.inner(x, relu_then=self.inner_dropout))
+
+        return self.residual(states, sublayer)
 
 
 class _Attention(_Block):
@@ -162,7 +171,7 @@ class Transformer(TranslationModel):
             pre = settings.norm == "pre"
             return nn.LayerNorm(settings.width, settings.norm_epsilon) if pre else nn.Identity()
 
-        self.width = settings.width
+        self.settings = settings
         self.dropout = Dropout(settings.dropout)
         self.encoder_layers = [_EncoderLayer(settings) for _ in range(settings.encoder_layers)]
         self.decoder_layers = [_DecoderLayer(settings) for _ in range(settings.decoder_layers)]
@@ -173,8 +182,8 @@ class Transformer(TranslationModel):
                 nn.init.zeros_(weight)
 
     def embed(self, ids: Tensor, embedding: Tensor, positions: Tensor | int, length: int) -> Tensor:
-        signal = position_table(length, self.width, ids.device)[positions]
-        states = torch.add(signal, self.look_up(ids, embedding), alpha=self.width**0.5)
+        signal = position_table(length, self.settings, ids.device)[positions]
+        states = torch.add(signal, self.look_up(ids, embedding), alpha=self.settings.width**0.5)
         # On a CPU, moving memory is most of the cost outside the products, so states are narrow.
         return self.dropout(states.to(compute_dtype(states)) if states.is_cpu else states)
 

@@ -34,6 +34,7 @@ def _scores(data: Data, table: Table) -> Grid:
         return [shown(table, name, value) for name, value in zip(names, key, strict=True)]
 
     notes = ["These are published scores, not ours."] if data.only_published else []
+    notes += dict.fromkeys(row["note"] for row in scores if row.get("note"))
     if table.spread:
         notes.append(f"In round brackets: {' / '.join(_SPREADS[each] for each in table.spread)}.")
     if any(row.get("published") for row in scores):
@@ -42,11 +43,11 @@ def _scores(data: Data, table: Table) -> Grid:
         notes.append(
             "Where a corpus has fewer pairs than asked for, the number really used follows."
         )
-    signatures = {
-        shown(table, "metric", row["metric"]): row["signature"]
+    signatures = dict.fromkeys(
+        f"{shown(table, 'metric', row['metric'])}: {row['signature']}"
         for row in scores
         if "signature" in row
-    }
+    )
     return Grid(
         caption=table.caption,
         header=[
@@ -58,7 +59,7 @@ def _scores(data: Data, table: Table) -> Grid:
             for row in rows
         ],
         labels=len(down),
-        notes=notes + [f"{metric}: {signature}" for metric, signature in signatures.items()],
+        notes=[*notes, *signatures],
     )
 
 

@@ -27,10 +27,12 @@ class Layout(Settings):
 
     members: Annotated[Texts, Field(max_length=2)] = ()
     """The one or two files to read inside an archive, if their endings don't tell."""
+    sheets: Texts = ()
+    """The sheets of a workbook to read, if their headers don't tell."""
     columns: tuple[Language, Language] | None = None
     """The languages of a table without a header, if not in the order of `languages`."""
     separator: Annotated[str, Field(min_length=1)] | None = None
-    """What stands between the two sides of a line, if not a tab."""
+    """What parts the columns, if not a tab or, in CSV, a comma or a semicolon."""
     encoding: str | None = None
     """The encoding of text files, if not UTF-8."""
 

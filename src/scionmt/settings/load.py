@@ -125,4 +125,6 @@ def _located(tree: Any, folder: Path, at: tuple[str, ...] = ()) -> Any:
             ("corpora", _, "sources", _, "files") | ("report", "published" | "published_corpora"),
         ):
             return str(folder / Path(tree).expanduser())
+        case (str(), ("parents", _, "pretrained")) if (folder / Path(tree).expanduser()).exists():
+            return str(folder / Path(tree).expanduser())
     return tree

@@ -33,8 +33,8 @@ class Scoring(Settings):
     )
     """METEOR is given for translations into English, and needs `scionmt install-meteor`."""
     tokenize: Literal["13a", "none", "intl", "zh", "char"] | None = None
-    """One sacreBLEU tokeniser for every metric but chrF. By default each metric does as it does
-    in sacreBLEU: BLEU uses 13a and the others split on spaces."""
+    """One sacreBLEU tokeniser for every metric but chrF. By default BLEU uses 13a and the
+    others split on spaces, as in sacreBLEU; into a language without spaces, all use zh or char."""
     lowercase: bool = False
     """Ignore case in BLEU, chrF and METEOR. TER always does."""
 

@@ -19,6 +19,9 @@ Layer = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is N
 class Parent(Recipe):
     """A recipe, and the settings that only a parent has."""
 
+    pretrained: str | None = None
+    """A model that exists already, and is never trained: the folder of one of ours, or the folder
+    or Hugging Face name of an OPUS-MT model. Its children take its architecture."""
     guard: Names | None = None
     """The children whose dev and test sentences are kept from this parent; by default all.
     Pin the list and a new child leaves the parent as it is."""
@@ -54,7 +57,7 @@ class Grid(Settings):
     """By default all. An empty list leaves the parents."""
     variants: Names = ()
     transfers: Annotated[Names, Field(min_length=1)] = ("dynamic",)
-    """`dynamic`, `trivial`, a name from `methods`, or `joint`: one model on both their data."""
+    """`dynamic`, `trivial`, `kept`, a name from `methods`, or `joint`: one model on all data."""
     seeds: Annotated[Seeds, Field(min_length=1)] = (1,)
     baselines: bool = True
     """Also train each child from scratch."""
@@ -101,7 +104,7 @@ class Study(Settings):
     variants: dict[Name, Layer] = {}
     """Recipes laid over parent and child alike, as an axis of a grid."""
     methods: dict[Name, Layer] = {}
-    """More transfer methods, or changes to `dynamic` and `trivial`."""
+    """More transfer methods, or changes to the built-in ones."""
     grids: tuple[Grid, ...] = ()
     systems: tuple[Single, ...] = ()
     scoring: Scoring = Field(default_factory=Scoring)

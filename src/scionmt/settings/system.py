@@ -18,6 +18,8 @@ from scionmt.settings.base import (
 )
 
 DEFAULT_STEPS = 3000
+# For a child of an OPUS-MT model, unless it names an optimiser. Muon would undo the parent.
+FINE_TUNING = {"optimiser": "adam", "rate": 0.0005, "weight_decay": 0.0}
 Tags = Literal["target", "both", "none"]
 
 
@@ -77,6 +79,9 @@ class Transformer(Settings):
     width: Count = 256
     heads: Count = 4
     feedforward: Count = 1024
+    activation: Literal["relu", "swish", "gelu"] = "relu"
+    positions: Literal["opennmt", "marian"] = "opennmt"
+    """Whose layout the sinusoids have."""
     norm: Literal["pre", "post"] = "pre"
     """Normalise before each block, and once after the last, or after each block."""
     norm_epsilon: Positive = 1e-5
@@ -199,6 +204,8 @@ class Search(Settings):
     """The longest translation; by default twice the source plus 10."""
     split_long: bool = True
     """Translate in parts a line that is longer than any in the training data."""
+    verbatim: bool = False
+    """Mend placeholders and URLs, as `scionmt translate` does. Off, scores are the model's own."""
     decoder: Literal["torch", "ctranslate2"] = "torch"
     """CTranslate2 runs Transformers only, on the CPU."""
     precision: Literal["float32", "int8"] = "float32"
@@ -233,8 +240,9 @@ class Recipe(Settings):
 class Method(Settings):
     """How a child takes over from its parent."""
 
-    vocabulary: Literal["child", "joint"] = "child"
-    """The child's own vocabulary, or one for both that is fixed before the parent trains."""
+    vocabulary: Literal["child", "joint", "parent"] = "child"
+    """The child's own vocabulary, one for both that is fixed before the parent trains, or the
+    parent's with its sub-word model."""
     new_rows: Literal["random", "zeros"] = "random"
     """The first values for pieces that the parent lacks."""
     optimiser: Literal["fresh", "inherit"] = "fresh"
@@ -243,4 +251,8 @@ class Method(Settings):
     """Whether the learning rate's step counter carries over."""
 
 
-BUILT_IN_METHODS: dict[str, dict[str, Any]] = {"dynamic": {}, "trivial": {"vocabulary": "joint"}}
+BUILT_IN_METHODS: dict[str, dict[str, Any]] = {
+    "dynamic": {},
+    "trivial": {"vocabulary": "joint"},
+    "kept": {"vocabulary": "parent"},
+}

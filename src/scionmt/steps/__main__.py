@@ -12,6 +12,7 @@ from scionmt.files import write_json
 from scionmt.progress import PROGRESS
 from scionmt.study.jobs import STORE, read_spec
 from scionmt.study.specs import SUMMARY
+from scionmt.study.store import working_in
 
 
 def run(folder: Path) -> None:
@@ -21,7 +22,7 @@ def run(folder: Path) -> None:
         for older in set(folder.parent.glob("key-*")) - {folder}:
             shutil.rmtree(older)
     try:
-        with messages(spec.subject):
+        with messages(spec.subject), working_in(folder):
             summary = importlib.import_module(f"scionmt.steps.{spec.kind}").run(spec, folder)
     finally:
         (folder / PROGRESS).unlink(missing_ok=True)

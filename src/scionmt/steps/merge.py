@@ -8,7 +8,10 @@ from scionmt.transfer.merged import match_rows, overlap, save_merged
 
 
 def run(spec: Merge, folder: Path) -> dict[str, int]:
-    parent, child = Codec.load(spec.parent).vocabulary, Codec.load(spec.child).vocabulary
-    origins = match_rows(parent, child)
+    theirs, ours = Codec.load(spec.parent), Codec.load(spec.child)
+    parent, child = theirs.vocabulary, ours.vocabulary
+    origins = match_rows(
+        parent, child, (theirs.segmenter.settings.scheme, ours.segmenter.settings.scheme)
+    )
     save_merged(folder / "merged.tsv", child, origins)
     return overlap(parent, child, origins)

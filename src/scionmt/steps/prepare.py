@@ -1,6 +1,6 @@
 """Read, clean and split a corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from scionmt.corpus.wheels import read_wheel
 from scionmt.errors import UserError
 from scionmt.files import digest
 from scionmt.steps.download import downloaded
-from scionmt.study.specs import Origin, Prepare
+from scionmt.study.specs import LocalFile, Origin, Prepare
 from scionmt.text import Pair
 
 
@@ -29,9 +29,7 @@ def run(spec: Prepare, folder: Path) -> dict[str, Any]:
 def _pairs(origin: Origin, languages: Pair) -> Iterator[Pair]:
     if origin.files:
         yield from read_pairs([file.path for file in origin.files], languages, origin.layout)
-    for file in origin.files:
-        if digest(file.path) != file.sha256:
-            raise UserError(f"{file.path} has changed since this run began. Run again to use it.")
+    check_unchanged(origin.files)
     for files in map(downloaded, origin.downloads):
         if origin.sacrebleu:
             from scionmt.corpus.test_sets import read_test_set
@@ -41,3 +39,9 @@ def _pairs(origin: Origin, languages: Pair) -> Iterator[Pair]:
             yield from read_wheel(files[0], languages)
         else:
             yield from read_pairs(files, languages, origin.layout)
+
+
+def check_unchanged(files: Iterable[LocalFile]) -> None:
+    for file in files:
+        if digest(file.path) != file.sha256:
+            raise UserError(f"{file.path} has changed since this run began. Run again to use it.")

@@ -58,6 +58,7 @@ def run(spec: Collect, folder: Path) -> None:
         "parent_pairs",
         "child_pairs",
         "signature",
+        "note",
     ]
     write_tsv(out / "summary.tsv", [*_AXES, *_EXAM, *columns], _summary(results, spec.significance))
 
@@ -77,14 +78,14 @@ def run(spec: Collect, folder: Path) -> None:
 def _results(entry: ScoreEntry) -> Iterator[_Result]:
     signatures = read_json(entry.scores / SUMMARY)["signatures"]
     with np.load(entry.scores / "statistics.npz") as stored:
-        for name, statistics in stored.items():
+        for name, statistics in sorted(stored.items(), key=lambda item: int(item[0].split()[0])):
             number, split, metric = name.split()
             yield _Result(
                 entry,
                 (*entry.directions[int(number)], split),
                 metric,
                 statistics,
-                signatures[metric],
+                signatures[name],
             )
 
 
@@ -117,7 +118,14 @@ def _summary(results: list[_Result], settings: Significance) -> Iterator[dict[st
                     "parent_pairs": _pairs(first.entry.parent_texts),
                     "child_pairs": _pairs(first.entry.child_texts),
                     "signature": first.signature,
+                    "note": _note(first.entry),
                 }
+
+
+def _note(entry: ScoreEntry) -> str:
+    if not entry.adopted:
+        return ""
+    return f"The parent {entry.labels['parent']} {read_json(entry.adopted / SUMMARY)['note']}"
 
 
 def _pairs(texts: tuple[Path, ...]) -> int | None:

@@ -27,6 +27,12 @@ from scionmt.transfer.weights import inherit_moments, inherit_weights
 
 
 def run(spec: Train, folder: Path) -> dict[str, Any]:
+    if spec.inheritance and spec.inheritance.pretrained:
+        theirs = Card.load(spec.inheritance.parent / "model").model
+        ours = {
+            key: value for key, value in spec.model if "dropout" in key and hasattr(theirs, key)
+        }
+        spec = spec.model_copy(update={"model": theirs.model_copy(update=ours)})
     source, target = map(Codec.load, spec.vocabularies)
     data, dev = zip(
         *(_bitexts(spec, lesson, source, target) for lesson in spec.lessons), strict=True

@@ -62,13 +62,15 @@ def check_lineage(child: "System") -> None:
         for name, value in ours.model
         if not name.endswith(("dropout", "init"))
     }
-    if child.method.vocabulary != "child":
+    if child.method.vocabulary == "joint":
         fixed |= {
             "tags": (ours.tags, theirs.tags),
             "directions": (ours.directions, theirs.directions),
         }
     if child.method.optimiser == "inherit":
         fixed["training.optimiser"] = ours.training.optimiser, theirs.training.optimiser
+    if ours.subwords.joint != theirs.subwords.joint and child.method.vocabulary == "parent":
+        fixed["subwords.joint"] = ours.subwords.joint, theirs.subwords.joint
     for key, (value, parents) in fixed.items():
         if value != parents:
             raise UserError(

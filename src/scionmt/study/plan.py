@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from scionmt.settings.base import short
 from scionmt.settings.study import Study
@@ -12,6 +13,7 @@ from scionmt.study import specs
 from scionmt.study.compatibility import SOURCE_SIDES, directions
 from scionmt.study.corpora import CorpusJobs
 from scionmt.study.jobs import STORE, Job, make_job
+from scionmt.study.pretrained import adopt, is_ours
 from scionmt.study.systems import System, expand
 from scionmt.text import tags_for
 
@@ -64,6 +66,10 @@ class Plan:
         )
         return self.add(label, spec)
 
+    def adopted(self, system: System) -> Path:
+        assert system.pretrained
+        return adopt(system.cell.parent, system.pretrained, self.study, self.add)
+
     # Text, and the guard
 
     def _subword_guard(self, system: System) -> frozenset[str]:
@@ -92,6 +98,9 @@ class Plan:
         """Whatever one system has seen of a corpus's dev and test sets is dropped for all."""
         unguarded: dict[str, set[Path]] = defaultdict(set)
         for system in systems:
+            if system.pretrained and is_ours(system.pretrained):
+                for corpus in system.scored_on:
+                    unguarded[corpus].add(self.adopted(system))
             for ancestor in filter(None, (system, system.parent)):
                 for text, guard in self._learnt_from(ancestor).items():
                     for corpus in set(system.scored_on) - guard:
@@ -175,6 +184,30 @@ class Plan:
         )
         return self.add(label, spec, [spec.learnt])
 
+    def _parents_vocabularies(self, system: System, **added: Any) -> tuple[Path, Path]:
+        """As they are, or with what a child that keeps them needs."""
+        if system.parent:
+            lenders = [(each, "") for each in self.systems[system.parent.name].vocabularies]
+        else:
+            lenders = [(self.adopted(system), f"model/{side}") for side in ("source", "target")]
+        source, target = (
+            self.add(
+                "kept", specs.Borrow(subject=system.name, lender=lender, inside=inside, **added)
+            )
+            if inside or added
+            else lender
+            for lender, inside in lenders
+        )
+        return source, target
+
+    def _vocabularies(self, system: System) -> tuple[Path, Path]:
+        recipe = system.recipe
+        if system.method and system.method.vocabulary == "parent":
+            pairs = directions(recipe, recipe.data, self.study)
+            tags = sorted({tag for pair in pairs for tag in tags_for(recipe.tags, *pair)})
+            return self._parents_vocabularies(system, tags=tags, lossless=recipe.subwords.lossless)
+        return self._vocabulary(system, 0), self._vocabulary(system, 1)
+
     # Models
 
     def _directions(self, system: System, corpus: str) -> list[specs.Direction]:
@@ -192,9 +225,7 @@ class Plan:
         self, system: System, texts: dict[str, Path], vocabularies: tuple[Path, Path]
     ) -> Iterable[specs.Lesson]:
         for corpus, text in texts.items():
-            label = (
-                f"{'-'.join(self.study.corpora[corpus].languages)}.{short(system.cell.vocabulary)}"
-            )
+            label = f"{'-'.join(self.study.corpora[corpus].languages)}.{_size(vocabularies)}"
             for direction in self._directions(system, corpus):
                 side = direction.source_side
                 by_side = vocabularies[side], vocabularies[1 - side]
@@ -206,21 +237,26 @@ class Plan:
     def _inheritance(
         self, system: System, vocabularies: tuple[Path, Path]
     ) -> specs.Inheritance | None:
-        if not (system.parent and system.method):
+        if not system.method:
             return None
-        parent = self.systems[system.parent.name]
+        parent = self.systems[system.parent.name].model if system.parent else self.adopted(system)
         source, target = (
             self.add(
                 ours.name.rpartition("-")[0],
                 specs.Merge(subject=system.name, parent=theirs, child=ours),
             )
-            for theirs, ours in zip(parent.vocabularies, vocabularies, strict=True)
+            for theirs, ours in zip(self._parents_vocabularies(system), vocabularies, strict=True)
         )
-        return specs.Inheritance(parent=parent.model, method=system.method, merged=(source, target))
+        return specs.Inheritance(
+            parent=parent,
+            method=system.method,
+            merged=(source, target),
+            pretrained=not system.parent,
+        )
 
     def _plan(self, system: System) -> Planned:
         recipe = system.recipe
-        vocabularies = self._vocabulary(system, 0), self._vocabulary(system, 1)
+        vocabularies = self._vocabularies(system)
         texts = self._texts(recipe.data, system.guard)
         train = specs.Train(
             subject=system.name,
@@ -234,7 +270,7 @@ class Plan:
             seed=system.cell.seed,
         )
         languages = _languages(each for lesson in train.lessons for each in lesson.languages)
-        label = f"{languages}.{short(system.cell.vocabulary)}{'.child' * bool(system.parent)}"
+        label = f"{languages}.{_size(vocabularies)}{'.child' * bool(system.method)}"
         model = self.add(label, train)
         scored = [
             (name, each) for name in system.scored_on for each in self._directions(system, name)
@@ -265,3 +301,8 @@ def _any_size(learn: specs.Learn) -> specs.Learn:
 
 def _languages(languages: Iterable[str]) -> str:
     return "+".join(sorted(set(languages))[:8])
+
+
+def _size(vocabularies: tuple[Path, Path]) -> str:
+    """For a label: `4k`, or `kept`."""
+    return vocabularies[0].name.rpartition("-")[0].rpartition("+")[2].partition(".")[2] or "kept"

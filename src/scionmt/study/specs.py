@@ -45,6 +45,8 @@ class Download(Spec):
     url: str | None = None
     sacrebleu: str | None = None
     wheel: str | None = None
+    hub: str | None = None
+    """An OPUS-MT model's name on Hugging Face."""
     checksum: str | None = None
     mirrors: Annotated[dict[str, str], Unkeyed] = {}
 
@@ -112,6 +114,23 @@ class Count(Spec):
     capped: bool
 
 
+class Adopt(Spec):
+    kind = "adopt"
+    outputs = ("model/model.json", "model/model.safetensors", "seen.npy")
+    files: dict[str, LocalFile]
+    download: Path | None = None
+
+
+class Borrow(Spec):
+    kind = "borrow"
+    outputs = Count.outputs
+    lender: Path
+    inside: str = ""
+    """Where in the lender's folder the vocabulary is."""
+    tags: tuple[str, ...] = ()
+    lossless: bool = False
+
+
 class Encode(Spec):
     kind = "encode"
     outputs = ("0.ids", "0.offsets", "1.ids", "1.offsets")
@@ -147,6 +166,8 @@ class Inheritance(Settings):
     method: Method
     merged: tuple[Path, Path]
     """For the source and the target vocabulary."""
+    pretrained: bool = False
+    """If so, the architecture is the parent's, and only dropout is the child's own."""
 
 
 class Train(Spec):
@@ -227,6 +248,7 @@ class ScoreEntry(Settings):
     """Corpus and direction, in the order of the score job's."""
     parent_texts: tuple[Path, ...] = ()
     child_texts: tuple[Path, ...] = ()
+    adopted: Path | None = None
 
 
 class Collect(Spec):

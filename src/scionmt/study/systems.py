@@ -9,8 +9,9 @@ from scionmt.errors import UserError, nearest
 from scionmt.settings.base import short
 from scionmt.settings.load import check, merge
 from scionmt.settings.study import Exclusion, Grid, Parent, Study
-from scionmt.settings.system import BUILT_IN_METHODS, Method, Portion, Recipe
+from scionmt.settings.system import BUILT_IN_METHODS, FINE_TUNING, Method, Portion, Recipe
 from scionmt.study.compatibility import check_lineage, check_recipe
+from scionmt.study.pretrained import is_ours
 
 R = TypeVar("R", bound=Recipe)
 # Values of `transfer` that name no method.
@@ -49,6 +50,8 @@ class System:
     """The corpora whose dev and test sentences it must not learn."""
     parent: "System | None" = None
     method: Method | None = None
+    pretrained: str | None = None
+    """In place of `parent`, a model that exists already."""
     child_data: tuple[str, ...] = ()
     """Of a joint model's corpora, the child's."""
 
@@ -113,7 +116,8 @@ class _Expansion:
                 merge(self.study.defaults, getattr(self.study, group)[name]),
                 f"{group}.{name}",
             )
-            tree["data"] = tree.get("data") or [name]
+            if not tree.get("pretrained"):
+                tree["data"] = tree.get("data") or [name]
             if variant:
                 tree, key = merge(tree, self.study.variants[variant]), f"variants.{variant}"
             self._recipes[group, name, variant] = self._checked(kind, tree, key)
@@ -181,7 +185,9 @@ class _Expansion:
             return self._parent_system(cell, self.parent(cell.parent, cell.variant))
         child = self.child(cell.child, cell.variant)
         system = System(cell, child, _corpora(child))
-        if cell.transfer == JOINT:
+        if cell.parent and (model := self.parent(cell.parent, cell.variant).pretrained):
+            system = self._adopted(system, model)
+        elif cell.transfer == JOINT:
             parent = self.parent(cell.parent, cell.variant)
             both = parent.model_copy(
                 update={"data": parent.data | child.data, "scored_on": system.scored_on}
@@ -195,9 +201,22 @@ class _Expansion:
         check_recipe(system, self.study)
         return system
 
+    def _adopted(self, child: System, model: str) -> System:
+        cell, recipe, method = child.cell, child.recipe, self.methods.get(child.cell.transfer)
+        key = f"parents.{cell.parent}.pretrained"
+        if not method or method.vocabulary == "joint" or method.optimiser == "inherit":
+            raise UserError(f"{key}: {cell.transfer} transfer needs a parent that is trained here")
+        if method.vocabulary == "child" and not recipe.subwords.joint:
+            raise UserError(f"{key}: the child {cell.child} needs `subwords.joint: true`")
+        if not is_ours(model) and "optimiser" not in recipe.training.model_fields_set:
+            recipe = recipe.model_copy(
+                update={"training": recipe.training.model_copy(update=FINE_TUNING)}
+            )
+        return replace(child, recipe=recipe, method=method, pretrained=model)
+
     def _descendant(self, child: System, parent: Parent) -> System:
         cell, method = child.cell, self.methods[child.cell.transfer]
-        if method.vocabulary == "child":
+        if method.vocabulary != "joint":
             return replace(child, parent=self._parent_system(cell, parent), method=method)
         # Unless told otherwise, the vocabulary is made from both corpora. The child's is taken
         # whole, so that children who differ only in their sample share the parent.
@@ -213,6 +232,10 @@ class _Expansion:
         )
 
     def _parent_system(self, cell: Cell, parent: Parent) -> System:
+        if parent.pretrained:
+            raise UserError(
+                f"parents.{cell.parent}.pretrained: it is not trained, so it needs a child"
+            )
         cell = replace(cell, child="", transfer=PARENT, seed=parent.seed)
         system = System(cell, parent, self._guard(parent))
         check_recipe(system, self.study)

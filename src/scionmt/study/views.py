@@ -10,6 +10,7 @@ from pathlib import Path
 
 from scionmt.errors import UserError, nearest
 from scionmt.settings.report import Figure, Table
+from scionmt.settings.system import BUILT_IN_METHODS
 from scionmt.study import specs
 from scionmt.study.jobs import RESULTS, Job, local_file, make_job
 from scionmt.study.plan import Plan, Planned
@@ -161,6 +162,7 @@ class Views:
                     directions=_named(each),
                     parent_texts=tuple(parent.texts[corpus] for corpus in sides["parent"]),
                     child_texts=tuple(each.texts[corpus] for corpus in sides["child"]),
+                    adopted=self._plan.adopted(each.system) if each.system.pretrained else None,
                 )
             )
             owner = {"child": cell.child} if cell.child else {"parent": cell.parent}
@@ -205,7 +207,7 @@ class Views:
                 *study.variants,
                 *(str(each["variant"]) for each in self._labels.values()),
             ],
-            "transfer": [PARENT, "scratch", JOINT, COPY, "dynamic", "trivial", *study.methods],
+            "transfer": [PARENT, "scratch", JOINT, COPY, *BUILT_IN_METHODS, *study.methods],
             "split": ["dev", "test"],
             "metric": ["bleu", "chrf", "ter", "meteor", "length"],
         }

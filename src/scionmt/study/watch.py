@@ -36,7 +36,7 @@ class Watch:
         for job in self._pending:
             if job.done:
                 shares[job.folder] = 1.0
-            elif progress := _progress(job):
+            elif progress := progress_of(job):
                 shares[job.folder] = progress["share"]
                 lines.append(f"  {job.spec.kind} {job.spec.subject}: {progress['words']}")
         done = sum(work * shares.get(folder, 0) for folder, work in self._work.items())
@@ -61,7 +61,7 @@ class Watch:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _progress(job: Job) -> dict[str, Any] | None:
+def progress_of(job: Job) -> dict[str, Any] | None:
     try:
         return read_json(job.folder / PROGRESS)
     except FileNotFoundError:

@@ -14,6 +14,7 @@ from scionmt.settings.system import Transformer
 from scionmt.study.jobs import STORE, Job
 from scionmt.study.plan import Plan
 from scionmt.study.specs import KINDS, SUMMARY, Score
+from scionmt.study.store import record_uses
 from scionmt.study.views import Views
 from scionmt.study.watch import Watch
 
@@ -75,6 +76,11 @@ class Workflow:
         """How many models can train at once, at the least: those that wait for no other."""
         return len({each.model for each in self.plan.systems.values() if not each.system.parent})
 
+    def uses(self) -> list[Path]:
+        """The study's jobs in the store, and the models that it names, which may lie there too."""
+        named = (each.system.pretrained for each in self.plan.systems.values())
+        return [*self.plan.jobs, *map(Path, filter(None, named))]
+
     def start(self, planned: Iterable[str]) -> None:
         """Before the first job runs. `planned` are the outputs of the jobs that will."""
         wanted = set(planned)
@@ -88,6 +94,7 @@ class Workflow:
             job.write()
             (job.folder / PROGRESS).unlink(missing_ok=True)
             (job.folder / LOG).unlink(missing_ok=True)
+        record_uses(self.views.folder, self.uses())
         self._started = jobs
         Watch(jobs).start()
 

@@ -4,14 +4,37 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scionmt.files import read_tsv, write_tsv
+from scionmt.subwords.bpe import GLUE
 from scionmt.subwords.vocabulary import Vocabulary, is_piece
 
 Origins = Sequence[int | None]
 """For each of the child's rows, the parent's, or None for a new one."""
 
 
-def match_rows(parent: Vocabulary, child: Vocabulary) -> Origins:
-    return [parent.ids.get(entry) for entry in child.entries]
+def match_rows(
+    parent: Vocabulary, child: Vocabulary, schemes: tuple[str, str] = ("bpe", "bpe")
+) -> Origins:
+    """`schemes` are the parent's and the child's."""
+
+    def origin(entry: str) -> int | None:
+        same = schemes[0] == schemes[1] or not is_piece(entry)
+        spellings = [entry] if same else _respelt(entry, schemes[0])
+        return next((parent.ids[each] for each in spellings if each in parent.ids), None)
+
+    return [origin(entry) for entry in child.entries]
+
+
+def _respelt(piece: str, scheme: str) -> list[str]:
+    """The piece in the other scheme, best first. BPE marks a word's end and unigram its start, so
+    a marked piece is taken for a whole word: "the " is " the"."""
+    if not (text := piece.strip(f" {GLUE}")):
+        return []
+    if scheme == "unigram":
+        starts_a_word = piece.endswith(" ") and not piece.startswith(GLUE)
+        return [f" {text}", text] if starts_a_word else [text, f" {text}"]
+    if piece.startswith(" "):
+        return [f"{text} ", f"{text}{GLUE} ", text]
+    return [f"{GLUE}{text} ", text, f"{text} "]
 
 
 def overlap(parent: Vocabulary, child: Vocabulary, origins: Origins) -> dict[str, int]:

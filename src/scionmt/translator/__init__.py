@@ -11,6 +11,7 @@ from scionmt.subwords.codec import Codec
 from scionmt.subwords.vocabulary import END
 from scionmt.text import normalise, tags_for
 from scionmt.translator.long_lines import cut
+from scionmt.translator.verbatim import restored, without_urls
 
 
 class Engine(Protocol):
@@ -22,10 +23,11 @@ class Engine(Protocol):
 
 class Translator:
     def __init__(
-        self, folder: Path, search: Search | None = None, weights: Path | None = None
+        self, folder: str | Path, search: Search | None = None, weights: Path | None = None
     ) -> None:
         """`folder` is a model or an export. `weights` is a checkpoint to use instead of its own."""
-        self.card, self._search = Card.load(folder), search or Search()
+        folder = Path(folder)
+        self.card, self._search = Card.load(folder), search or Search(verbatim=True)
         self._source, self._target = Codec.load(folder / "source"), Codec.load(folder / "target")
         vocabularies = self._source.vocabulary, self._target.vocabulary
         # Each engine's library takes a second to import.
@@ -43,18 +45,24 @@ class Translator:
 
     def translate(self, lines: Sequence[str], source: str, target: str) -> list[str]:
         """One translation a line, in order. An empty line stays empty."""
+        if isinstance(lines, str):
+            raise TypeError("give a list of lines, not one string")
         tags = self._tags(source, target)
         longest = min(
             self._engine.longest,
             self.card.longest_source if self._search.split_long else self._engine.longest,
         )
-        parts = [cut(normalise(line), self._source, longest) for line in lines]
+        lines, verbatim = list(map(normalise, lines)), self._search.verbatim
+        parts = [
+            cut(without_urls(line) if verbatim else line, self._source, longest) for line in lines
+        ]
         distinct = list(dict.fromkeys(part for line in parts for part in line))
         found = self._engine.search(
             [[*tags, *self._source.encode(part), END] for part in distinct], self._search
         )
         translations = dict(zip(distinct, map(self._target.decode, found), strict=True))
-        return [" ".join(filter(None, map(translations.__getitem__, line))) for line in parts]
+        joined = (" ".join(filter(None, map(translations.__getitem__, line))) for line in parts)
+        return list(map(restored, lines, joined) if verbatim else joined)
 
     def _tags(self, source: str, target: str) -> list[int]:
         sources, targets = zip(*self.card.directions, strict=True)

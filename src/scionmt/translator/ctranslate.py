@@ -9,6 +9,7 @@ from typing import Any
 import ctranslate2
 
 from scionmt.errors import UserError
+from scionmt.files import usable_cores
 from scionmt.settings.card import Card
 from scionmt.settings.system import Search
 from scionmt.subwords.vocabulary import Vocabulary
@@ -23,9 +24,8 @@ class Compiled:
 
     def __init__(self, folder: Path, vocabularies: tuple[Vocabulary, Vocabulary]) -> None:
         self._source, self._target = vocabularies
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         # A worker for each core is up to twice as fast as one worker with all the threads.
-        workers = int(os.environ.get("OMP_NUM_THREADS") or cores or 1)
+        workers = int(os.environ.get("OMP_NUM_THREADS") or usable_cores())
         try:
             self.translator = ctranslate2.Translator(
                 str(folder), inter_threads=workers, intra_threads=1

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 import torch
-from ctranslate2.specs import TransformerSpec
+from ctranslate2.specs import Activation, TransformerSpec
 
 from scionmt.errors import UserError
 from scionmt.files import write_text
@@ -75,14 +75,17 @@ def export(folder: Path, target: Path, precision: str, weights: Path | None = No
 def _spec(settings: Transformer, weights: dict[str, Any]) -> Any:
     pre_norm = settings.norm == "pre"
     spec = TransformerSpec.from_config(
-        (settings.encoder_layers, settings.decoder_layers), settings.heads, pre_norm=pre_norm
+        (settings.encoder_layers, settings.decoder_layers),
+        settings.heads,
+        pre_norm=pre_norm,
+        activation=Activation[settings.activation.upper()],
     )
 
     def fill_norm(norm: Any, name: str) -> None:
         norm.gamma, norm.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
 
     for name, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
-        table = position_table(POSITIONS, settings.width, torch.device("cpu"))
+        table = position_table(POSITIONS, settings, torch.device("cpu"))
         stack.position_encodings.encodings = table[:POSITIONS].numpy()
         if pre_norm:
             fill_norm(stack.layer_norm, f"{name}_norm")

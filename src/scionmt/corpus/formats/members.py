@@ -3,12 +3,13 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -17,6 +18,9 @@ from scionmt.errors import UserError, nearest
 
 MAX_LINE = 1_000_000
 """Characters."""
+MAX_RATIO = 300
+"""How many times its packed size a file may unpack to, once it is over `_SMALL` bytes."""
+_SMALL = 4_000_000
 
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
@@ -29,6 +33,7 @@ _DAMAGE = (
     zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
+    NotImplementedError,
     tarfile.TarError,
     gzip.BadGzipFile,
 )
@@ -44,12 +49,43 @@ def _blaming(label: object) -> Iterator[None]:
         raise UserError(f"{label}: {error.strerror or error}") from None
 
 
+def _check_ratio(unpacked: int, packed: int, label: str) -> None:
+    if unpacked > max(_SMALL, MAX_RATIO * packed):
+        raise UserError(
+            f"{label}: unpacks to over {MAX_RATIO} times its size, which is the limit. If "
+            "it really "
+            "is a corpus, unpack it first."
+        )
+
+
+def check_zip(file: IO[bytes], label: str) -> None:
+    for info in zipfile.ZipFile(file).infolist():
+        _check_ratio(info.file_size, info.compress_size, label)
+
+
+class _Unpacking(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], raw: IO[bytes], label: str) -> None:
+        self._stream, self._raw, self._label, self._count = stream, raw, label, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._stream.read(len(buffer))
+        buffer[: len(block)] = block
+        self._count += len(block)
+        _check_ratio(self._count, self._raw.tell(), self._label)
+        return len(block)
+
+
 @dataclass(frozen=True)
 class Member:
     label: str
     """For messages."""
     name: str
-    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    path: Path
+    opener: Callable[[IO[bytes]], AbstractContextManager[IO[bytes]]]
+    """Finds the member in the file at `path`."""
     encoding: str | None = None
 
     @property
@@ -61,9 +97,15 @@ class Member:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with _blaming(self.label), ExitStack() as stack:
-            stream = stack.enter_context(self.opener())
-            unpack = _UNPACKERS.get(PurePosixPath(self.name.lower()).suffix)
-            yield stack.enter_context(unpack(stream)) if unpack else stream
+            raw = stack.enter_context(self.path.open("rb"))
+            stream = stack.enter_context(self.opener(raw))
+            if unpack := _UNPACKERS.get(PurePosixPath(self.name.lower()).suffix):
+                stream = stack.enter_context(unpack(stream))
+            yield (
+                raw
+                if stream is raw
+                else io.BufferedReader(_Unpacking(stream, raw, self.label), 1 << 16)
+            )
 
     def lines(self) -> Iterator[str]:
         with self.open() as stream:
@@ -104,7 +146,7 @@ def is_archive(path: Path) -> bool:
 
 
 def plain_file(path: Path, encoding: str | None) -> Member:
-    return Member(str(path), path.name, lambda: path.open("rb"), encoding)
+    return Member(str(path), path.name, path, nullcontext, encoding)
 
 
 def archive_names(path: Path) -> list[str]:
@@ -121,9 +163,10 @@ def archive_names(path: Path) -> list[str]:
 
 def archive_member(path: Path, name: str, encoding: str | None) -> Member:
     @contextmanager
-    def opener() -> Iterator[IO[bytes]]:
+    def opener(raw: IO[bytes]) -> Iterator[IO[bytes]]:
         if path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as zipped:
+            check_zip(raw, str(path))
+            with zipfile.ZipFile(raw) as zipped:
                 if name in zipped.namelist():
                     if zipped.getinfo(name).flag_bits & 1:
                         raise UserError(f"{path}: {name} needs a password; unpack it first")
@@ -131,11 +174,11 @@ def archive_member(path: Path, name: str, encoding: str | None) -> Member:
                         yield stream
                     return
         else:
-            with tarfile.open(path) as tar:
+            with tarfile.open(fileobj=raw) as tar:
                 for info in tar:
                     if info.name.removeprefix("./") == name and (found := tar.extractfile(info)):
                         yield found
                         return
         raise UserError(f"{path} has no member '{name}'. {nearest(name, archive_names(path))}")
 
-    return Member(f"{path}: {name}", name, opener, encoding)
+    return Member(f"{path}: {name}", name, path, opener, encoding)

@@ -1,0 +1,1 @@
+"""What `scionmt init` finds in a corpus, and the study that it proposes for it."""
