@@ -26,7 +26,10 @@ ITEMS = [
         ("See https://a.ie/x.", "Féach.", "Féach https://a.ie/x."),
         ("Go to www.a.ie for more", "Téigh go chun níos mó", "Téigh go www.a.ie chun níos mó"),
         ("https://a.ie", "", "https://a.ie"),
-        ("50% off", "50% lascaine", "50% lascaine"),
+        ("50% off", "%50 indirim", "%50 indirim"),
+        ("%5 indirim", "5% off", "5% off"),
+        ('<a href="http://a.ie">Go</a>', "Téigh</a>", '<a href="http://a.ie"> Téigh</a>'),
+        ("见http://a.ie/Éire的页面", "See the page", "See http://a.ie/Éire the page"),
     ],
 )
 def test_examples(line, translation, expected):

@@ -285,3 +285,14 @@ def test_status_and_clean(copy):
     scionmt(copy, "clean", "--remove")
     assert set(before) - set(models()) == {baseline.name}
     assert "Nothing to be done" in scionmt(copy, "run").text
+
+
+def test_file_times_and_deleted_inputs_retrain_nothing(copy):
+    for path in copy.glob("results/store/select/*/*"):
+        os.utime(path)
+    assert "train" not in planned(copy)
+    shutil.rmtree(copy / "results/store/encode")
+    write_study(copy, STUDY, PLANTED, {"grids": [{"vocabularies": [200], "seeds": [1, 2]}]})
+    jobs = planned(copy)
+    assert (jobs["train"], jobs["encode"]) == (2, 1)
+    assert planned(copy, "--forcerun", "select")["train"] == 5

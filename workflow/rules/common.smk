@@ -21,7 +21,11 @@ STEP = "python -m scionmt.steps {params.folder:q} > {log:q} 2>&1"
 
 
 def inputs_of(kind):
-    return lambda wildcards: study.inputs(study.job(kind, wildcards.job))
+    def inputs(wildcards):
+        forced = bool(workflow.dag_settings.forceall or workflow.dag_settings.forcerun)
+        return study.awaited(study.job(kind, wildcards.job), forced)
+
+    return inputs
 
 
 def threads_of(kind):

@@ -20,7 +20,7 @@ Tree = dict[str, Any]
 def source_entries(sources: Sequence[Source], prefix: str = "text") -> Tree:
     def entry(source: Source) -> Tree:
         tree = source.model_dump(mode="json", exclude_defaults=True)
-        return tree | ({"files": list(map(written_path, source.files))} if source.files else {})
+        return tree | {"files": list(map(written_path, source.files))}
 
     return {
         f"{prefix}{number if len(sources) > 1 else ''}": entry(each)
@@ -38,7 +38,7 @@ def demo_corpora(languages: Pair) -> Tree:
     return {
         name: {
             "languages": list(corpus.languages),
-            "sources": source_entries(list(corpus.sources.values()), "software"),
+            "sources": {"software": "builtin:software"},
             "dev": 200,
             "test": 200,
         }

@@ -198,7 +198,7 @@ def _vocabularies(data: Data, table: Table) -> Grid:
     numbers: dict[str, Callable[[Row], str]] = {
         "Reached": lambda row: f"{int(row['reached']):,}",
         "Entries": lambda row: f"{int(row['entries']):,}",
-        "Tokens outside": lambda row: f"{float(row['left_out']):.2%}",
+        "Tokens outside": lambda row: row["left_out"] and f"{float(row['left_out']):.2%}",
     }
     return _listing(table, distinct, {"Of": owner, **_axes(table)}, numbers)
 

@@ -114,6 +114,8 @@ def _base_file(base: str, file: Path) -> Path:
 def _located(tree: Any, folder: Path, at: tuple[str, ...] = ()) -> Any:
     """Make the paths in a config relative to the file that they were written in."""
     match tree, at:
+        case ("builtin:software", ("corpora", _, "sources", _)):
+            return _read(shipped() / "config.yaml", ())["corpora"]["de"]["sources"]["software"]
         case (str() | list(), ("corpora", _, "sources", _)):
             return _located({"files": tree}, folder, at)
         case (dict(), _):

@@ -15,7 +15,7 @@ def run(spec: Borrow, folder: Path) -> dict[str, Any]:
     return {
         "reached": theirs.segmenter.size,
         "entries": len(entries),
-        "left_out": 0,
+        "left_out": None,
         "usage": {},
         "lengths": {},
     }

@@ -141,30 +141,13 @@ class Plan:
         return specs.Learn(segmentation=segmentation, parts=parts, size=owner.cell.vocabulary)
 
     def _learnt(self, wanted: specs.Learn) -> Path:
-        """BPE is learnt once, at the largest size, since its first merges are the smaller models.
-
-        Merges that are in the store are preferred, or a new, larger size would redo the others.
-        """
-        languages = _languages(part.language for part in wanted.parts)
-        size = wanted.size
-        if wanted.segmentation.scheme == "bpe":
-            done = (STORE / wanted.kind).glob(f"{languages}.*/{specs.SUMMARY}")
-            stored = [
-                int(path.parent.name.removeprefix(f"{languages}.").split("-")[0]) for path in done
-            ]
-            enough = (
-                each
-                for each in sorted(stored)
-                if each >= size and self._learn_job(wanted, each).done
-            )
-            size = next(enough, self._largest[_any_size(wanted)])
-        job = self._learn_job(wanted, size)
-        return self.jobs.setdefault(job.folder, job).folder
-
-    def _learn_job(self, wanted: specs.Learn, size: int) -> Job:
+        """BPE is learnt once, at the largest size: its first merges are the smaller models."""
+        size = (
+            self._largest[_any_size(wanted)] if wanted.segmentation.scheme == "bpe" else wanted.size
+        )
         languages = _languages(part.language for part in wanted.parts)
         spec = wanted.model_copy(update={"size": size, "subject": f"the sub-words of {languages}"})
-        return make_job(STORE / spec.kind, f"{languages}.{size}", spec)
+        return self.add(f"{languages}.{size}", spec)
 
     def _vocabulary(self, system: System, role: int) -> Path:
         recipe = _vocabulary_owner(system).recipe

@@ -56,6 +56,12 @@ class Workflow:
     def inputs(self, job: Job) -> list[str]:
         return targets(self.jobs[folder] for folder in job.needs)
 
+    def awaited(self, job: Job, forced: bool) -> list[str]:
+        """A stored job's inputs. A finished one is right by its key, so it waits for nothing:
+        neither the times of copied files nor an input made anew can set it off again."""
+        finished = all(Path(output).exists() for output in job.outputs)
+        return [] if finished and not forced else self.inputs(job)
+
     def of_kind(self, kind: str) -> list[Job]:
         return [job for job in self.jobs.values() if job.spec.kind == kind]
 

@@ -4,15 +4,27 @@ import re
 
 from scionmt.text import PLACEHOLDER
 
-_URL = re.compile(
-    r"\b(?:[a-z]{3,5}://|www\.)[!#-;=?-~]*[\w/=#}%]|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.ASCII
-)
+_ADDRESS = r"""(?a:\b)(?:[a-z]{3,5}://|www\.)[^\s<>"\u3000-\uffef]*[\w/=}](?<![\u3000-\uffef])
+    | (?a:\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)"""
+_ITEM = re.compile(f"(?P<address>{_ADDRESS}) | {PLACEHOLDER.pattern}", re.VERBOSE)
 _HINT = re.compile(r"[%{$<@]|://|www\.")
 
 
+def _is_hidden(item: re.Match[str]) -> bool:
+    return bool(item["address"]) or "://" in item[0]
+
+
 def without_urls(line: str) -> str:
-    """What the model is shown. It would only misspell an address."""
-    return " ".join(_URL.sub("", line).split()) if _HINT.search(line) else line
+    """What the model is shown. It would only misspell an address, or a tag that holds one."""
+    if not _HINT.search(line):
+        return line
+    return " ".join(_ITEM.sub(lambda item: "" if _is_hidden(item) else item[0], line).split())
+
+
+def _items(text: str, other: str) -> list[re.Match[str]]:
+    """Turkish writes 5% as %5, which is then no placeholder."""
+    percentages = {f"%{number}" for number in re.findall(r"(?<![\d%])(\d+) ?%(?!\w)", other)}
+    return [item for item in _ITEM.finditer(text) if item[0] not in percentages]
 
 
 def restored(line: str, translation: str) -> str:
@@ -23,10 +35,12 @@ def restored(line: str, translation: str) -> str:
     """
     if not (_HINT.search(line) or _HINT.search(translation)):
         return translation
-    urls = list(_URL.finditer(line))
-    missing = list(PLACEHOLDER.finditer(_URL.sub(lambda url: " " * len(url[0]), line)))
-    translation, wrong = _URL.sub("", translation), []
-    for found in PLACEHOLDER.finditer(translation):
+    items, translation, wrong = _items(line, translation), without_urls(translation), []
+    urls, missing = (
+        list(filter(_is_hidden, items)),
+        [each for each in items if not _is_hidden(each)],
+    )
+    for found in _items(translation, line):
         if same := next((each for each in missing if each[0] == found[0]), None):
             missing.remove(same)
         else:
