@@ -11,7 +11,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryFile
 from typing import Any
 
 from scionmt.errors import UserError
@@ -23,6 +22,13 @@ Measurement = dict[str, Any]
 
 # Keeps freed memory in the process. scionmt does this itself; the peers are given it.
 ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
+# A process's peak memory starts at its parent's, so a small one stands between us and it.
+_WATCHER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+print("", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
 
 
 def say(words: str) -> None:
@@ -51,24 +57,15 @@ def run(
     cwd: Path = HERE.parent,
 ) -> Measurement:
     """Time a program, and give what it printed as `output`."""
-    with TemporaryFile("w+") as out, TemporaryFile("w+") as log:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            command,
-            stdout=out,
-            stderr=log,
-            env=os.environ | dict(environment or {}),
-            cwd=cwd,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        process.returncode = status
-        out.seek(0)
-        log.seek(0)
-        if status:
-            raise UserError(f"{' '.join(map(str, command))[:200]} failed:\n{log.read()[-3000:]}")
-        peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return {"value": seconds, "seconds": seconds, "peak_mb": peak, "output": out.read()}
+    began, watched = time.perf_counter(), [sys.executable, "-S", "-c", _WATCHER, *command]
+    done = subprocess.run(
+        watched, capture_output=True, text=True, env=os.environ | dict(environment or {}), cwd=cwd
+    )
+    seconds = time.perf_counter() - began
+    if done.returncode:
+        raise UserError(f"{' '.join(map(str, command))[:200]} failed:\n{done.stderr[-3000:]}")
+    peak = int(done.stderr.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
+    return {"value": seconds, "seconds": seconds, "peak_mb": peak, "output": done.stdout}
 
 
 def worker(name: str, task: Mapping[str, object], peer: bool = False) -> Measurement:

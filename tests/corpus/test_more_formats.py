@@ -114,6 +114,7 @@ SWAPPED = [(1, b, "", a) for a, b in PAIRS]
     "files",
     [
         {"a.csv": as_csv(PAIRS, delimiter=";")},
+        {"a.tsv": as_csv([("is", "en"), *PAIRS], delimiter="\t", quoting=csv.QUOTE_ALL)},
         {
             "a.csv": "sep=;\nMy memory, 2024\n\n"
             + as_csv([("ID", "English", "Note", "Íslenska"), *SWAPPED], delimiter=";")
@@ -162,6 +163,7 @@ LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
         ({"a.xlsx": as_xlsx(PAIRS, PAIRS)}, "which of the sheets"),
         ({"a.xlsx": as_xlsx([("a", "b", "c")])}, "row 1: 3 columns"),
         ({"a.xlsx": as_zip(a="b")}, "not a readable Excel workbook"),
+        ({"a.tsv": TSV.replace("\n", "\r")}, "end in CR alone"),
         ({"a.xls": "x"}, ".xls is not read"),
         ({"a.jsonl": '{"is": "a", "en": "b"}\n{"is": '}, "a.jsonl, line 2: bad JSON"),
         ({"a.jsonl": '{"is": "\\ud800", "en": "b"}'}, "a.jsonl, line 1"),

@@ -83,7 +83,7 @@ def grid(**axes):
         ({"corpora": {"is": {"dev": 0}}}, "none of its corpora has a dev set"),
         ({"name": "../up"}, "name: '../up' is no name"),
         ({"name": "store"}, "name: results/store has another use"),
-        ({"version": 2}, "version: '2' is not a valid value"),
+        ({"version": 2}, "version: should be less than or equal to 1"),
         ({"children": {"is": {"model": {"width": 64}}}}, "children.is.model.width: is 64, but 32 for the parent de"),
         ({"defaults": {"subwords": {"joint": False}}}, "model.tying, for the system"),
         ({"defaults": {"tags": "none"}, "parents": {"de": {"data": ["de", "no"]}}}, "without tags it can't tell"),

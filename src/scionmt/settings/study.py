@@ -1,6 +1,6 @@
 """A study: corpora, parents and children, and the grids that combine them."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -90,7 +90,7 @@ class Single(Settings):
 class Study(Settings):
     """The top level of a config. `extends: FILE` builds on another one."""
 
-    version: Literal[1] = 1
+    version: Annotated[Count, Field(le=1)] = 1
     """Of the config format."""
     name: Name
     """Results go to `results/<name>`."""

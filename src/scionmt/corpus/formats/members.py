@@ -137,6 +137,8 @@ def text_lines(stream: IO[bytes], label: str, encoding: str | None = None) -> It
             )
         count += len(lines)
         yield from lines
+    if not count and rest.strip().count("\r") > 1:
+        raise UserError(f"{label}: its lines end in CR alone. Save it with LF or CRLF line ends.")
     if rest:
         yield rest
 

@@ -1,6 +1,7 @@
 """Tables with a column for each language: TSV, CSV and the rows of a spreadsheet."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -20,8 +21,15 @@ _ROLES = (
 
 
 def read_tsv(member: Member, languages: Pair, layout: Layout) -> Iterator[Pair]:
-    """Quotes are text."""
-    rows = enumerate((line.split(layout.separator or "\t") for line in member.lines()), 1)
+    """Quotes are text, unless the header's own show that every cell is quoted."""
+    separator, lines = layout.separator or "\t", member.lines()
+    head = list(islice(lines, 1))
+    cells = [cell.strip() for line in head for cell in line.split(separator)]
+    if all(re.fullmatch('".*"', cell) for cell in cells) and all(
+        places(tuple(cell.strip('"') for cell in cells), languages)
+    ):
+        return read_csv(member, languages, layout.model_copy(update={"separator": separator}))
+    rows = enumerate((line.split(separator) for line in chain(head, lines)), 1)
     return table_pairs(rows, f"{member.label}, line", languages, layout)
 
 
@@ -105,7 +113,8 @@ def table_pairs(
                     "" if header else f". A header such as {' '.join(languages)} picks among more"
                 )
                 raise UserError(
-                    f"{place} {number}: {len(cells)} columns where {width} belong{hint}"
+                    f"{place} {number}: {len(cells)} column{'s' * (len(cells) > 1)} where "
+                    f"{width} belong{hint}"
                 )
         if cells != header:
             yield cells[first], cells[second]
