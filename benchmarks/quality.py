@@ -20,12 +20,12 @@ PEER_SECONDS = 600
 MODEL = SMALL.model_copy(
     update=dict.fromkeys(("dropout", "attention_dropout", "feedforward_dropout"), 0.0)
 )
-# Tuned on the default corpus; docs/performance.md has the trials.
-PEER_RECIPE: dict[str, Any] = {"learning_rate": 0.002, "batch": 2700}
+# docs/performance.md says how these were chosen.
+PEER_RECIPE: dict[str, Any] = {"learning_rate": 0.001, "batch": 1350}
 OUR_RECIPE: dict[str, Any] = {"rate": 0.006, "batch_tokens": 2048}
 # Our rate decays over a budget set beforehand, so each of these shares of the peer's time is a
 # training of its own. The first to reach the peer's score counts.
-LADDER = (1 / 7, 1 / 5.5, 1 / 4.4, 1 / 3.5, 1 / 2.5, 1 / 1.5, 1)
+LADDER = (1 / 8, 1 / 5.5, 1 / 4.4, 1 / 3, 1 / 2, 1)
 
 
 def chrf(folder: Path, translations: list[str]) -> float:
