@@ -19,6 +19,7 @@ def test_value_and_gradients_equal_pytorchs(
     monkeypatch.setattr(loss, "_workspace", loss._workspace.__wrapped__)
     monkeypatch.setattr(loss, "_TILE_PIECES", tile)
     monkeypatch.setattr(loss, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(loss, "_GPU_BLOCK_BYTES", block)
     torch.manual_seed(0)
     inputs = [
         (torch.randn(shape, device=device) * 0.5 + 0.1).requires_grad_()

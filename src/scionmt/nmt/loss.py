@@ -16,6 +16,7 @@ from scionmt.nmt.hardware import compute_dtype
 from scionmt.nmt.linear import product
 
 _BLOCK_BYTES = 400_000_000
+_GPU_BLOCK_BYTES = 2_000_000_000
 _TILE_PIECES = 1024
 _TILES_A_SUM = 8
 _SAFE_EXPONENT = 50
@@ -118,7 +119,8 @@ def backpropagate(
     The logits are `hidden @ weight.T + bias`. A row with a negative label does not count.
     """
     states = hidden.detach().to(compute_dtype(hidden))
-    blocks = math.ceil(len(states) / (_BLOCK_BYTES // states.itemsize // len(weight)))
+    room = _BLOCK_BYTES if states.is_cpu else _GPU_BLOCK_BYTES
+    blocks = math.ceil(len(states) / (room // states.itemsize // len(weight)))
     with torch.autocast(hidden.device.type, enabled=False):
         parts = zip(states.chunk(blocks), labels.chunk(blocks), strict=True)
         results = [_block(rows, weight, bias, right, smoothing, scale) for rows, right in parts]
