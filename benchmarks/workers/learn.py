@@ -9,6 +9,7 @@ from typing import Any
 from benchmarks.workers.train import bitext, make_trainer
 from scionmt.nmt.batching import whole
 from scionmt.nmt.checkpoints import save_tensors
+from scionmt.nmt.course import Course
 from scionmt.settings.card import Card
 from scionmt.subwords.codec import Codec
 
@@ -18,7 +19,7 @@ def main(task: dict[str, Any]) -> dict[str, float]:
     trainer = make_trainer(task)
     began = time.perf_counter()
     dev = list(whole([bitext(folder, "dev")], 2048, trainer.model.device))
-    outcome = trainer.train(dev, out / "checkpoints", lambda share, words: None)
+    outcome = Course(trainer, dev, out).run(lambda share, words: None)
     seconds = time.perf_counter() - began
     save_tensors(out / "model.safetensors", trainer.model.weights())
     for side in ("source", "target"):

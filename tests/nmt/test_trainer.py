@@ -5,6 +5,7 @@ from scionmt.errors import UserError
 from scionmt.nmt.architectures import build_model
 from scionmt.nmt.batching import BOS, EOS, PAD, Bitext, PooledBatches, Prefetched, whole
 from scionmt.nmt.checkpoints import load_tensors
+from scionmt.nmt.course import Course
 from scionmt.nmt.search import search
 from scionmt.nmt.trainer import Trainer
 from scionmt.settings.system import Search, Training
@@ -23,9 +24,11 @@ def trainer_for(architecture=None, device=CPU, pairs=3000, seed=1, **training):
     return Trainer(model, PooledBatches([reversal(pairs, 1)[1]], settings, seed), settings, seed)
 
 
-def train(trainer, folder):
+def train(trainer, folder, report=lambda share, words: None):
     dev = list(whole([reversal(50, 2)[1]], 512, trainer.model.device))
-    return trainer.train(dev, folder, lambda share, words: None), dev
+    course = Course(trainer, dev, folder)
+    course.tidy(outcome := course.run(report))
+    return outcome, dev
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -72,7 +75,7 @@ def test_early_stopping_leaves_the_best_weights(tmp_path):
     losses = [point.dev_loss for point in outcome.curve]
     assert outcome.stopped_early
     assert losses[-4] == min(losses) == outcome.dev_loss == trainer.dev_loss(dev)
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.rglob("*.safetensors"))
 
 
 def test_averaging_and_end_of_epoch_checkpoints(tmp_path):

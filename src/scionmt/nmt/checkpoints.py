@@ -1,6 +1,6 @@
 """Weights on disk, as safetensors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -34,16 +34,14 @@ def average(paths: Sequence[Path]) -> Tensors:
 
 
 class Checkpoints:
-    """The last few checkpoints of a training, and the best one."""
+    """Weights as they were at validations."""
 
-    def __init__(self, folder: Path, keep: int) -> None:
-        self._folder, self._keep = folder, keep
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
     def path(self, step: int) -> Path:
         return self._folder / f"{step:09d}.safetensors"
 
-    def prune(self, steps: Sequence[int], best: int | None = None) -> None:
-        """Remove all but `best` and the last of `steps`."""
-        wanted = [*steps[::-1][: self._keep], *([] if best is None else [best])]
-        for path in set(self._folder.glob("*.safetensors")) - set(map(self.path, wanted)):
+    def keep_only(self, paths: Iterable[Path]) -> None:
+        for path in set(self._folder.glob("*.safetensors")) - set(paths):
             path.unlink()

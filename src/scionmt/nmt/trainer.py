@@ -1,47 +1,21 @@
-"""The training loop, for every architecture: updates, validation, early stopping, averaging."""
+"""Updates and dev loss, for every architecture."""
 
 import math
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from scionmt.errors import UserError
 from scionmt.nmt.batching import Batch, BatchSource, Prefetched
-from scionmt.nmt.checkpoints import Checkpoints, average, load_tensors, save_tensors
+from scionmt.nmt.checkpoints import Tensors
 from scionmt.nmt.hardware import computing_in, fastest_dtype, keep_freed_memory
 from scionmt.nmt.loss import backpropagate, plain_loss
 from scionmt.nmt.model import TranslationModel
 from scionmt.nmt.optimisers import Optimisers, learning_rate
 from scionmt.nmt.scaling import LossScale
 from scionmt.settings.system import DEFAULT_STEPS, Training
-
-
-@dataclass(frozen=True)
-class Point:
-    """One validation on the learning curve. Losses are in nats a target token."""
-
-    step: int
-    epoch: float
-    tokens: int
-    seconds: float
-    train_loss: float
-    dev_loss: float
-
-
-@dataclass(frozen=True)
-class Outcome:
-    curve: list[Point]
-    dev_loss: float
-    """Of the weights that the model is left with."""
-    averaged: bool
-    stopped_early: bool
-    scored: list[Path]
-    """The checkpoints that `score_last` asks for."""
 
 
 def budget(settings: Training, source: BatchSource) -> int:
@@ -123,58 +97,26 @@ class Trainer:
             )
         return float(total) / sum(batch.target.count for batch in dev)
 
-    def train(
-        self, dev: Sequence[Batch], folder: Path, report: Callable[[float, str], None]
-    ) -> Outcome:
-        """Train to the end, keeping checkpoints in `folder`, and leave the best weights loaded."""
-        settings, began = self.settings, time.monotonic()
-        every = settings.validate_every or max(1, min(2000, self.last_step // 10))
-        every = self.source.steps_per_epoch if every == "epoch" else every
-        checkpoints = Checkpoints(folder, max(settings.average, settings.score_last))
-        curve: list[Point] = []
-        while self.step < self.last_step:
-            tokens_before, loss = self.tokens, torch.zeros((), device=self.model.device)
-            for _ in range(min(every, self.last_step - self.step)):
-                loss += self.update()
-                latest = f", dev loss {curve[-1].dev_loss:.2f}" if curve else ""
-                report(self.step / self.last_step, f"step {self.step} of {self.last_step}{latest}")
-            point = Point(
-                step=self.step,
-                epoch=self.step / self.source.steps_per_epoch,
-                tokens=self.tokens,
-                train_loss=float(loss) / (self.tokens - tokens_before),
-                dev_loss=self.dev_loss(dev),
-                seconds=time.monotonic() - began,
-            )
-            if not math.isfinite(point.train_loss + point.dev_loss):
-                raise UserError(f"the loss is not finite by step {self.step}. Lower training.rate.")
-            curve.append(point)
-            best = min(curve, key=lambda point: point.dev_loss)
-            save_tensors(checkpoints.path(self.step), self.model.weights())
-            checkpoints.prune([point.step for point in curve], best.step)
-            if 0 < settings.patience <= len(curve) - 1 - curve.index(best):
-                break
-        return self._finish(curve, dev, checkpoints, folder)
+    def state(self) -> Tensors:
+        """With the step, all that later steps depend on. The rest follows from seed and step."""
+        parts = {"model": self.model.weights(), "optimisers": self.optimisers.state()}
+        if self._scale:
+            parts["scale"] = {name: value.cpu() for name, value in vars(self._scale).items()}
+        state = {
+            f"{part}:{name}": value for part, each in parts.items() for name, value in each.items()
+        }
+        return state | {"progress:counts": torch.tensor([self.step, self.tokens])}
 
-    def _finish(
-        self, curve: list[Point], dev: Sequence[Batch], checkpoints: Checkpoints, folder: Path
-    ) -> Outcome:
-        best, steps = min(curve, key=lambda point: point.dev_loss), [point.step for point in curve]
-        last = [checkpoints.path(step) for step in steps[-self.settings.average :]]
-        mean_loss = math.inf
-        if len(last) > 1:
-            self.model.load_weights(average(last))
-            mean_loss = self.dev_loss(dev)
-        if mean_loss >= best.dev_loss:
-            self.model.load_weights(load_tensors(checkpoints.path(best.step)))
-        Checkpoints(folder, self.settings.score_last).prune(steps)
-        return Outcome(
-            curve=curve,
-            dev_loss=min(mean_loss, best.dev_loss),
-            averaged=mean_loss < best.dev_loss,
-            stopped_early=self.step < self.last_step,
-            scored=sorted(folder.glob("*.safetensors")),
-        )
+    def load_state(self, state: Tensors) -> None:
+        parts: dict[str, Tensors] = defaultdict(dict)
+        for key, value in state.items():
+            part, name = key.split(":")
+            parts[part][name] = value
+        self.model.load_weights(parts["model"])
+        self.optimisers.load_state(parts["optimisers"])
+        for name, value in parts["scale"].items() if self._scale else ():
+            setattr(self._scale, name, value.to(self.model.device, copy=True))
+        self.step, self.tokens = parts["progress"]["counts"].tolist()
 
 
 def _seed_device(device: torch.device, seed: int) -> None:

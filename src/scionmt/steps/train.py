@@ -13,9 +13,10 @@ from scionmt.files import read_json, write_tsv
 from scionmt.nmt.architectures import build_model
 from scionmt.nmt.batching import Bitext, PooledBatches, Sentences, whole
 from scionmt.nmt.checkpoints import load_tensors, save_tensors
+from scionmt.nmt.course import Course, Point
 from scionmt.nmt.hardware import best_device
 from scionmt.nmt.model import Side
-from scionmt.nmt.trainer import Point, Trainer
+from scionmt.nmt.trainer import Trainer
 from scionmt.progress import Progress
 from scionmt.settings.card import Card
 from scionmt.study.specs import SUMMARY, Lesson, Train
@@ -43,7 +44,8 @@ def run(spec: Train, folder: Path) -> dict[str, Any]:
     trainer = _trainer(spec, batches, (len(source.vocabulary), len(target.vocabulary)))
     device = trainer.model.device
     dev_batches = list(whole(dev, 2048 if device.type == "cpu" else 16384, device))
-    outcome = trainer.train(dev_batches, folder / "checkpoints", Progress(folder))
+    course = Course(trainer, dev_batches, folder)
+    outcome = course.run(Progress(folder))
 
     model = folder / "model"
     source.save(model / "source")
@@ -65,6 +67,7 @@ def run(spec: Train, folder: Path) -> dict[str, Any]:
     write_tsv(
         folder / "curve.tsv", [field.name for field in fields(Point)], map(asdict, outcome.curve)
     )
+    course.tidy(outcome)
     return {
         "pairs": batches.pairs,
         "left_out": batches.left_out,
