@@ -13,6 +13,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from scionmt.study.specs import SUMMARY
     from scionmt.study.store import unused
     from scionmt.study.workflow import Workflow
 
@@ -24,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
         total += size
         if options.remove:
             # Without its summary, a half-removed job does not pass for a whole one.
-            (folder / "summary.json").unlink(missing_ok=True)
+            (folder / SUMMARY).unlink(missing_ok=True)
             shutil.rmtree(folder)
     advice = "" if options.remove or not folders else " `scionmt clean --remove` deletes them."
     print(

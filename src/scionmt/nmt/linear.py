@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from scionmt.nmt.dropout import Dropout
+from scionmt.nmt.hardware import fastest_dtype
 
 
 def _suits_onednn(tensor: Tensor) -> bool:
-    native = torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
-    return tensor.is_cpu and tensor.dtype == torch.bfloat16 and native
+    return tensor.is_cpu and tensor.dtype == torch.bfloat16 == fastest_dtype(tensor.device)
 
 
 def product(rows: Tensor, weight: Tensor, bias: Tensor, activation: str = "none") -> Tensor:
