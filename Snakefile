@@ -16,4 +16,4 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        targets(job for job in views.jobs.values() if job != views.published),
+        study.targets("all"),

@@ -13,7 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from scionmt.files import read_lines
 from scionmt.nmt.architectures import build_model
 from scionmt.nmt.batching import Bitext, PooledBatches, Sentences
-from scionmt.nmt.trainer import Trainer
+from scionmt.nmt.trainer import Trainer, set_prior
 from scionmt.settings.system import Recipe
 
 
@@ -46,6 +46,8 @@ def make_trainer(task: dict[str, Any]) -> Trainer:
         training = training.model_copy(update={"batch_tokens": round(task["batch"] * longer)})
     torch.manual_seed(1)
     model = build_model(recipe.model, (task["size"], task["size"]))
+    if training.prior:
+        set_prior(model, [data])
     return Trainer(model, PooledBatches([data], training, 1), training, 1)
 
 

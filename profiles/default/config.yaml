@@ -3,7 +3,10 @@
 # A job's folder is named after everything that can change its result. Only a missing or an
 # outdated file is a reason to run it.
 rerun-triggers: [mtime]
-rerun-incomplete: true
+# A job writes its summary last, so one that has it is whole, even if Snakemake never saw it end.
+ignore-incomplete: true
+# A run holds a lock of its own, which ends with it even after kill -9.
+nolock: true
 keep-going: true
 scheduler: greedy
 quiet: [rules, host]

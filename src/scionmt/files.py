@@ -12,6 +12,8 @@ from typing import IO, Any
 from scionmt.errors import UserError
 
 Row = dict[str, str]
+STOP = "stop"
+"""A file of this name in a training's folder asks it to save and end, on whatever machine."""
 
 
 def shipped() -> Path:
@@ -27,9 +29,20 @@ def aside(path: Path) -> Iterator[Path]:
     part = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield part
+        with part.open("rb") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the name without the content
         part.replace(path)
+    except OSError as error:
+        error.filename = error.filename if error.filename not in (None, str(part)) else str(path)
+        raise
     finally:
         part.unlink(missing_ok=True)
+
+
+def remove_parts(folder: Path) -> None:
+    """What `aside` had begun when its process was killed."""
+    for part in folder.rglob(".[0-9]*.*"):
+        part.unlink()
 
 
 @contextmanager

@@ -26,6 +26,7 @@ def test_value_and_gradients_equal_pytorchs(
         for shape in ((50, 16), (301, 16), (301,))
     ]
     labels = torch.randint(301, (50,), device=device)
+    labels[:9] = F.linear(*inputs).argmax(1)[:9]
     labels[-4:] = -1
     expected = F.cross_entropy(
         F.linear(*inputs), labels, ignore_index=-1, reduction="sum", label_smoothing=smoothing
@@ -33,10 +34,11 @@ def test_value_and_gradients_equal_pytorchs(
     theirs = [expected, *torch.autograd.grad(expected / 3, inputs)]
     with computing_in(dtype, device):
         found = loss.backpropagate(*inputs, labels, smoothing, 1 / 3)
-        plain = loss.plain_loss(*inputs, labels)
+        plain, right = loss.plain_loss(*inputs, labels)
     ours = [found, *(each.grad for each in inputs)]
     for one, other in zip(ours, theirs, strict=True):
         assert (one - other).norm() < tolerance * other.norm()
+    assert abs(right - (F.linear(*inputs).argmax(1) == labels).sum()) <= (dtype != torch.float32)
     assert smoothing or plain.item() == pytest.approx(expected.item(), rel=tolerance)
 
 

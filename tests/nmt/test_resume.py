@@ -8,7 +8,6 @@ import pytest
 from safetensors.torch import save
 
 from scionmt.errors import UserError
-from scionmt.nmt import snapshots
 from tests.nmt.helpers import gru, transformer
 from tests.nmt.test_trainer import train, trainer_for
 
@@ -42,11 +41,9 @@ def kill():
         (gru(dropout=0.2), {"optimiser": "adam"}),
     ],
 )
-def test_killed_at_random_and_with_a_damaged_snapshot(
-    tmp_path, monkeypatch, architecture, training
-):
+def test_killed_at_random_and_with_a_damaged_snapshot(tmp_path, architecture, training):
     unbroken = result(tmp_path / "whole", architecture, **training)
-    monkeypatch.setattr(snapshots, "SECONDS_BETWEEN", 0)
+    training = training | {"save_seconds": 0}
     for stop in sorted(random.Random(1).sample(range(4, 25), 4)):
         with pytest.raises(Killed):
             result(tmp_path, architecture, stop, kill, **training)

@@ -5,9 +5,9 @@ from scionmt.errors import UserError
 from scionmt.nmt.architectures import build_model
 from scionmt.nmt.batching import BOS, EOS, PAD, Bitext, PooledBatches, Prefetched, whole
 from scionmt.nmt.checkpoints import load_tensors
-from scionmt.nmt.course import Course
+from scionmt.nmt.course import Course, tidy
 from scionmt.nmt.search import search
-from scionmt.nmt.trainer import Trainer
+from scionmt.nmt.trainer import Trainer, set_prior
 from scionmt.settings.system import Search, Training
 from tests.nmt.helpers import CPU, DEVICES, PIECES, gru, random_rows, sentences, transformer
 
@@ -27,7 +27,8 @@ def trainer_for(architecture=None, device=CPU, pairs=3000, seed=1, **training):
 def train(trainer, folder, report=lambda share, words: None):
     dev = list(whole([reversal(50, 2)[1]], 512, trainer.model.device))
     course = Course(trainer, dev, folder)
-    course.tidy(outcome := course.run(report))
+    outcome = course.run(report)
+    tidy(folder, outcome.scored)
     return outcome, dev
 
 
@@ -67,21 +68,38 @@ def test_same_seed_same_weights(tmp_path):
     assert not weights(1).equal(weights(2))
 
 
-def test_early_stopping_leaves_the_best_weights(tmp_path):
-    trainer = trainer_for(
-        pairs=12, steps=2000, rate=0.02, warmup=0, validate_every=5, patience=3, average=1
-    )
+@pytest.mark.parametrize("by_accuracy", [False, True])
+def test_early_stopping_leaves_the_best_weights(tmp_path, by_accuracy):
+    stopping = {"validate_every": 5, "patience": 3, "average": 1, "by_accuracy": by_accuracy}
+    trainer = trainer_for(pairs=12, steps=2000, rate=0.02, warmup=0, **stopping)
     outcome, dev = train(trainer, tmp_path)
-    losses = [point.dev_loss for point in outcome.curve]
+    merits = [point.dev_accuracy if by_accuracy else -point.dev_loss for point in outcome.curve]
+    best = outcome.curve[-4]
     assert outcome.stopped_early
-    assert losses[-4] == min(losses) == outcome.dev_loss == trainer.dev_loss(dev)
+    assert merits[-4] == max(merits)
+    assert (outcome.dev_loss, best.dev_accuracy) == trainer.validate(dev)
     assert not list(tmp_path.rglob("*.safetensors"))
+
+
+def test_by_default_a_rising_loss_stops_nothing_while_accuracy_rises(tmp_path):
+    trainer = trainer_for(steps=8, validate_every=1, patience=2, average=1)
+    trainer.validate = lambda dev: (3 + trainer.step, trainer.step / 10)
+    outcome, _ = train(trainer, tmp_path)
+    assert (outcome.stopped_early, outcome.dev_loss) == (False, 11)
+
+
+def test_the_prior_is_each_pieces_frequency():
+    model = trainer_for(pairs=1).model
+    text = sentences([[4, 4, 5], [4]])
+    set_prior(model, [Bitext(text, text, weight=2)])
+    counts = torch.ones(PIECES).index_put_([torch.tensor([2, 4, 5])], torch.tensor([5.0, 7, 3]))
+    torch.testing.assert_close(model.output_bias.softmax(0), counts / counts.sum())
 
 
 def test_averaging_and_end_of_epoch_checkpoints(tmp_path):
     trainer = trainer_for(epochs=6, validate_every="epoch", average=3, score_last=4)
     losses = iter([3, 2, 1, 2, 2, 2, 0.5])  # each epoch's, then the average's
-    trainer.dev_loss = lambda dev: next(losses)
+    trainer.validate = lambda dev: (next(losses), 0)
     outcome, _ = train(trainer, tmp_path)
     assert [point.epoch for point in outcome.curve] == [1, 2, 3, 4, 5, 6]
     assert [int(path.stem) for path in outcome.scored] == [

@@ -6,7 +6,9 @@ from tests.toys import write_study
 
 def test_time_left_follows_from_the_share_done(here):
     jobs = Workflow([write_study(here, count=3)]).of_kind("train")
-    watch = Watch(jobs)
+    watch = Watch()
+    for job in jobs:
+        watch.add(job)
     assert watch.lines(0) == []
     write_json(jobs[0].folder / "progress.json", {"share": 0.5, "words": "step 3 of 6"})
     assert watch.lines(0)[1] == f"  train {jobs[0].spec.subject}: step 3 of 6"

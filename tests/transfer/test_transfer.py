@@ -3,8 +3,9 @@ import torch
 
 from scionmt.files import read_tsv
 from scionmt.nmt.optimisers import Optimisers
-from scionmt.settings.system import Method, Training
+from scionmt.settings.system import Training
 from scionmt.subwords.vocabulary import SPECIALS, Vocabulary
+from scionmt.transfer.blends import inherited
 from scionmt.transfer.merged import load_merged, match_rows, overlap, save_merged
 from scionmt.transfer.weights import inherit_moments, inherit_weights
 from tests.nmt.helpers import gru, random_model, transformer
@@ -24,20 +25,20 @@ CHILD = {
 }
 
 
-@pytest.mark.parametrize("new_rows", ["random", "zeros"])
+def kept(old, new):
+    return {side: inherited(match_rows(old[side], new[side]), len(old[side])) for side in old}
+
+
 @pytest.mark.parametrize("tying", ["all", "target", "none"])
 @pytest.mark.parametrize("architecture", [transformer, gru])
-def test_row_by_row(architecture, tying, new_rows):
+def test_row_by_row(architecture, tying):
     sides = {"source": "source", "target": "source" if tying == "all" else "target"}
     old, new = ({side: each[name] for side, name in sides.items()} for each in (PARENT, CHILD))
     parent, fresh, child = (
         random_model(architecture(tying=tying), (len(each["source"]), len(each["target"])), seed)
         for seed, each in enumerate((old, new, new))
     )
-    origins = {side: match_rows(old[side], new[side]) for side in sides}
-    child.load_weights(
-        inherit_weights(parent.weights(), fresh.weights(), origins, Method(new_rows=new_rows))
-    )
+    child.load_weights(inherit_weights(parent.weights(), fresh.weights(), kept(old, new)))
 
     sized = {
         "source_embedding": "source",
@@ -51,7 +52,7 @@ def test_row_by_row(architecture, tying, new_rows):
             if entry in old[side].entries:
                 expected = getattr(parent, name)[old[side].entries.index(entry)]
             else:
-                expected = getattr(fresh, name)[row] * (new_rows == "random")
+                expected = getattr(fresh, name)[row]
             assert getattr(child, name)[row].equal(expected), (name, entry)
     for name, weight in child.named_parameters():
         assert name in sized or weight.equal(parent.get_parameter(name))
@@ -73,9 +74,7 @@ def test_moments_follow_their_rows(optimiser):
         return optimisers.state()
 
     parent = stepped(PARENT)
-    moments = inherit_moments(
-        parent, {side: match_rows(PARENT[side], CHILD[side]) for side in PARENT}
-    )
+    moments = inherit_moments(parent, kept(PARENT, CHILD))
     for name in ("target_embedding/exp_avg_sq", "output_bias/exp_avg"):
         assert moments[name][4].equal(parent[name][6])
         assert not moments[name][5].any()

@@ -1,35 +1,50 @@
 """Load the study. Every rule runs the same command on its job's folder, which holds its spec."""
 
 import os
-import shlex
-import sys
 
-from scionmt.errors import UserError
+from scionmt.errors import messages
 from scionmt.files import shipped
-from scionmt.study.workflow import LOG, Workflow, targets
+from scionmt.study import resources
+from scionmt.study.jobs import LOG, STORE, patterns
+from scionmt.study.shell import prefix
 
-try:
-    study = Workflow(workflow.configfiles, workflow.config_settings.config)
-except UserError as error:
-    raise SystemExit(f"error: {error}") from None
-views = study.views
+with messages():
+    if workflow.is_main_process:
+        from scionmt.study.run import Run
 
-# Steps run on this interpreter, whether or not its environment is activated.
-shell.prefix(f"set -euo pipefail; export PATH={shlex.quote(os.path.dirname(sys.executable))}:$PATH; ")
-CONDA = str(shipped() / "envs/cpu.yaml")
+        study = Run(workflow.configfiles, workflow.config_settings.config, lambda: workflow.cores)
+    else:
+        from scionmt.study.worker import Worker
+
+        study = Worker()
+
+CONDA = str(shipped() / f"envs/{study.environment}.yaml")
 STEP = "python -m scionmt.steps {params.folder:q} > {log:q} 2>&1"
+shell.prefix(prefix("conda" in map(str, workflow.deployment_settings.deployment_method)))
+
+
+def forced():
+    return bool(workflow.dag_settings.forceall or workflow.dag_settings.forcerun)
 
 
 def inputs_of(kind):
-    def inputs(wildcards):
-        forced = bool(workflow.dag_settings.forceall or workflow.dag_settings.forcerun)
-        return study.awaited(study.job(kind, wildcards.job), forced)
-
-    return inputs
+    return lambda wildcards: study.inputs(STORE / kind / wildcards.job, forced())
 
 
-def threads_of(kind):
-    return lambda wildcards: study.threads(study.job(kind, wildcards.job), workflow.cores or 1)
+def kept_by_halving(folder):
+    return study.kept(folder, lambda choice: checkpoints.choose.get(job=choice.name), forced())
+
+
+def log_of(kind):
+    return f"{STORE}/{kind}/{{job}}/{LOG}"
+
+
+def asked(kind, name="threads"):
+    return lambda wildcards: study.request(STORE / kind / wildcards.job).get(name)
+
+
+def resources_of(kind):
+    return {name: asked(kind, name) for name in resources.NAMES}
 
 
 def folder_of(wildcards, output):
@@ -41,10 +56,8 @@ wildcard_constraints:
 
 
 onstart:
-    try:
+    with messages():
         study.start(str(job.output[-1]) for job in workflow.dag.needrun_jobs() if job.output)
-    except UserError as error:
-        raise SystemExit(f"error: {error}") from None
 
 
 onsuccess:

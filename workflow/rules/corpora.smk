@@ -4,12 +4,13 @@
 rule download:
     """Fetch an archive, a test set or a wheel."""
     output:
-        study.outputs("download"),
+        patterns("download"),
     log:
-        study.log("download"),
+        log_of("download"),
     conda:
         CONDA
     localrule: True
+    retries: 0
     params:
         folder=folder_of,
     shell:
@@ -21,11 +22,13 @@ rule prepare:
     input:
         inputs_of("prepare"),
     output:
-        study.outputs("prepare"),
+        patterns("prepare"),
     log:
-        study.log("prepare"),
+        log_of("prepare"),
     conda:
         CONDA
+    resources:
+        **resources_of("prepare"),
     params:
         folder=folder_of,
     shell:
@@ -37,11 +40,13 @@ rule select:
     input:
         inputs_of("select"),
     output:
-        study.outputs("select"),
+        patterns("select"),
     log:
-        study.log("select"),
+        log_of("select"),
     conda:
         CONDA
+    resources:
+        **resources_of("select"),
     params:
         folder=folder_of,
     shell:
@@ -53,11 +58,31 @@ rule unseen:
     input:
         inputs_of("unseen"),
     output:
-        study.outputs("unseen"),
+        patterns("unseen"),
     log:
-        study.log("unseen"),
+        log_of("unseen"),
     conda:
         CONDA
+    resources:
+        **resources_of("unseen"),
+    params:
+        folder=folder_of,
+    shell:
+        STEP
+
+
+rule twins:
+    """Find the test sentences that have a near twin in the training text."""
+    input:
+        inputs_of("twins"),
+    output:
+        patterns("twins"),
+    log:
+        log_of("twins"),
+    conda:
+        CONDA
+    resources:
+        **resources_of("twins"),
     params:
         folder=folder_of,
     shell:
@@ -67,4 +92,4 @@ rule unseen:
 rule fetch:
     """Download all that the study reads."""
     input:
-        targets(study.of_kind("download")),
+        study.targets("fetch"),

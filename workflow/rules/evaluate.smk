@@ -6,12 +6,15 @@ rule translate:
     input:
         inputs_of("translate"),
     output:
-        study.outputs("translate"),
+        patterns("translate"),
     log:
-        study.log("translate"),
+        log_of("translate"),
     conda:
         CONDA
-    threads: threads_of("translate")
+    threads: asked("translate")
+    resources:
+        **resources_of("translate"),
+    priority: 2
     params:
         folder=folder_of,
     shell:
@@ -23,11 +26,13 @@ rule score:
     input:
         inputs_of("score"),
     output:
-        study.outputs("score"),
+        patterns("score"),
     log:
-        study.log("score"),
+        log_of("score"),
     conda:
         CONDA
+    resources:
+        **resources_of("score"),
     params:
         folder=folder_of,
     shell:

@@ -6,13 +6,73 @@ rule train:
     input:
         inputs_of("train"),
     output:
-        study.outputs("train"),
+        patterns("train"),
     log:
-        study.log("train"),
+        log_of("train"),
     conda:
         CONDA
-    threads: threads_of("train")
+    threads: asked("train")
+    resources:
+        **resources_of("train"),
     priority: 1
+    params:
+        folder=folder_of,
+    shell:
+        STEP
+
+
+rule train_trial:
+    """Train an entrant of successive halving up to a rung."""
+    input:
+        inputs_of("trial"),
+    output:
+        patterns("trial"),
+    log:
+        log_of("trial"),
+    conda:
+        CONDA
+    threads: asked("trial")
+    resources:
+        **resources_of("trial"),
+    priority: 1
+    params:
+        folder=folder_of,
+    shell:
+        STEP
+
+
+checkpoint choose:
+    """Keep the best entrants of a rung. The DAG then grows by their jobs."""
+    input:
+        inputs_of("choose"),
+        lambda wildcards: kept_by_halving(STORE / "choose" / wildcards.job),
+    output:
+        patterns("choose"),
+    log:
+        log_of("choose"),
+    conda:
+        CONDA
+    localrule: True
+    retries: 0
+    params:
+        folder=folder_of,
+    shell:
+        STEP
+
+
+rule backtranslate:
+    """Make synthetic pairs with a first model."""
+    input:
+        inputs_of("backtranslate"),
+    output:
+        patterns("backtranslate"),
+    log:
+        log_of("backtranslate"),
+    conda:
+        CONDA
+    threads: asked("backtranslate")
+    resources:
+        **resources_of("backtranslate"),
     params:
         folder=folder_of,
     shell:
@@ -24,11 +84,13 @@ rule adopt:
     input:
         inputs_of("adopt"),
     output:
-        study.outputs("adopt"),
+        patterns("adopt"),
     log:
-        study.log("adopt"),
+        log_of("adopt"),
     conda:
         CONDA
+    resources:
+        **resources_of("adopt"),
     params:
         folder=folder_of,
     shell:

@@ -1,19 +1,28 @@
-"""What a user opens. Each TSV group, table and figure is a rule, and so a target, of its own:
-design, corpora, vocabularies, scores, draw_<name>, published and report."""
+"""What a user opens. Each of these is a rule, and so a target, of its own: design, corpora,
+vocabularies, advice, scores, verdict, findings, provenance, draw_<name>, published and report."""
 
-for name, view in views.jobs.items():
+
+def for_snakemakes_report(path):
+    category = {".png": "Figures", ".tsv": "Tables", ".html": "Report"}.get(os.path.splitext(path)[1])
+    return report(path, category=category) if category else path
+
+
+for name, view in study.views.items():
 
     rule:
         name:
             name
         input:
-            study.inputs(view),
+            lambda wildcards, folder=view.folder: study.inputs(folder, forced()),
+            lambda wildcards, folder=view.folder: kept_by_halving(folder),
         output:
-            view.outputs,
+            [for_snakemakes_report(path) for path in view.outputs],
         log:
             view.folder / LOG,
         conda:
             CONDA
+        localrule: True
+        retries: 0
         params:
             folder=folder_of,
         shell:
@@ -22,21 +31,21 @@ for name, view in views.jobs.items():
 
 rule tables:
     input:
-        targets(views.tables),
+        study.targets("tables"),
 
 
 rule figures:
     input:
-        targets(views.figures),
+        study.targets("figures"),
 
 
 rule overlap:
     """The pieces that children share with their parents. Trains nothing."""
     input:
-        targets([views.jobs["vocabularies"], *views.overlap]),
+        study.targets("overlap"),
 
 
 rule pieces:
     """How each language uses each vocabulary. Trains nothing."""
     input:
-        targets([views.jobs["vocabularies"], *views.pieces]),
+        study.targets("pieces"),

@@ -6,11 +6,13 @@ rule learn:
     input:
         inputs_of("learn"),
     output:
-        study.outputs("learn"),
+        patterns("learn"),
     log:
-        study.log("learn"),
+        log_of("learn"),
     conda:
         CONDA
+    resources:
+        **resources_of("learn"),
     params:
         folder=folder_of,
     shell:
@@ -22,11 +24,13 @@ rule vocabulary:
     input:
         inputs_of("vocabulary"),
     output:
-        study.outputs("vocabulary"),
+        patterns("vocabulary"),
     log:
-        study.log("vocabulary"),
+        log_of("vocabulary"),
     conda:
         CONDA
+    resources:
+        **resources_of("vocabulary"),
     params:
         folder=folder_of,
     shell:
@@ -38,11 +42,13 @@ rule encode:
     input:
         inputs_of("encode"),
     output:
-        study.outputs("encode"),
+        patterns("encode"),
     log:
-        study.log("encode"),
+        log_of("encode"),
     conda:
         CONDA
+    resources:
+        **resources_of("encode"),
     params:
         folder=folder_of,
     shell:
@@ -54,11 +60,13 @@ rule merge:
     input:
         inputs_of("merge"),
     output:
-        study.outputs("merge"),
+        patterns("merge"),
     log:
-        study.log("merge"),
+        log_of("merge"),
     conda:
         CONDA
+    resources:
+        **resources_of("merge"),
     params:
         folder=folder_of,
     shell:
@@ -66,15 +74,17 @@ rule merge:
 
 
 rule borrow:
-    """Take a parent's sub-word model and vocabulary."""
+    """Take a parent's vocabulary, as it is or grown."""
     input:
         inputs_of("borrow"),
     output:
-        study.outputs("borrow"),
+        patterns("borrow"),
     log:
-        study.log("borrow"),
+        log_of("borrow"),
     conda:
         CONDA
+    resources:
+        **resources_of("borrow"),
     params:
         folder=folder_of,
     shell:

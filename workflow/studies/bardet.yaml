@@ -82,6 +82,7 @@ defaults:
     accumulate: 1
     min_pieces: 3
     max_pieces: 100
+    prior: false
     optimiser: adam
     betas: [0.9, 0.999]
     rate: 1e-4
@@ -96,6 +97,7 @@ defaults:
     epochs: 100
     steps: 1M
     validate_every: 3000
+    by_accuracy: false
     patience: 20
     average: 1
     score_last: 0

@@ -122,6 +122,7 @@ defaults:
     accumulate: 9
     min_pieces: 1
     max_pieces: 100
+    prior: false
     optimiser: lazy_adam
     betas: [0.9, 0.998]
     rate: 9.882e-4  # 2 / sqrt(512 * 8000)
@@ -137,6 +138,7 @@ defaults:
     # so we stop after five epochs without a better dev loss.
     steps: 500k
     validate_every: epoch
+    by_accuracy: false
     patience: 5
     score_last: 5  # a cell of Tables 2 and 3 is the mean over the last five epochs
     average: 8  # for the model that children start from

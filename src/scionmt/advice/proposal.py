@@ -1,17 +1,21 @@
 """The config that `scionmt init` writes."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from ruamel.yaml import YAML
 
+from scionmt.advice.fit import Counting, codecs
 from scionmt.advice.sizing import Sizing
+from scionmt.corpus.formats import read_pairs
 from scionmt.files import shipped
 from scionmt.settings.corpus import Source
 from scionmt.settings.load import load_study
+from scionmt.study.pretrained import is_ours
+from scionmt.subwords.codec import Codec
 from scionmt.text import Pair
 
 Tree = dict[str, Any]
@@ -45,6 +49,19 @@ def demo_corpora(languages: Pair) -> Tree:
         for name, corpus in corpora.items()
         if len(set(corpus.languages) & set(languages)) == 1
     }
+
+
+def parent_codecs(config: Path, size: int) -> Iterator[tuple[str, Codec]]:
+    """The vocabulary of each parent that is one of our models or learns from local files."""
+    study = load_study([config])
+    for name, parent in study.parents.items():
+        if (model := parent.get("pretrained")) and is_ours(model):
+            yield name, Codec.load(Path(model, "target"))
+        elif (corpus := study.corpora.get(name)) and all(s.files for s in corpus.sources.values()):
+            counting = Counting(corpus.languages)
+            for source in corpus.sources.values():
+                counting.add(read_pairs(source.files, corpus.languages, source))
+            yield name, codecs(counting.text(), [size])[size]
 
 
 def render(child: str, pairs: int, corpora: Tree, parents: Tree, sizing: Sizing) -> str:

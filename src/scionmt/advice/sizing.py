@@ -1,7 +1,7 @@
 """A recipe that suits a corpus and a machine, and how long it will take there."""
 
-import math
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,8 @@ from scionmt.nmt.trainer import Trainer
 from scionmt.settings.system import Recipe
 
 FEWEST_PAIRS = 600
-_SIZES = (500, 1000, 2000, 4000, 8000, 16000, 32000)
+SIZES = (500, 1000, 2000, 4000, 8000, 16000, 32000)
+_MOST_RARE = 0.15
 _SMALL = {"encoder_layers": 2, "decoder_layers": 2, "width": 128, "heads": 2, "feedforward": 512}
 _MEDIUM = {"encoder_layers": 3, "decoder_layers": 3, "width": 256, "heads": 4, "feedforward": 1024}
 _BASE = {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "heads": 8, "feedforward": 2048}
@@ -29,8 +30,9 @@ class Sizing:
     training: dict[str, Any]
 
 
-def size_study(pairs: int, tokens: int, cores: int) -> Sizing:
-    """Rules of thumb. They depend on no measurement, so one corpus always gives one config."""
+def size_study(pairs: int, tokens: int, rare: Mapping[int, float], cores: int) -> Sizing:
+    """Rules of thumb, which time nothing, so one corpus always gives one config. `rare` is the
+    share of rare pieces at each vocabulary size."""
     gpu = best_device().type == "cuda"
     roomy = gpu or cores >= 8
     model = (
@@ -43,10 +45,10 @@ def size_study(pairs: int, tokens: int, cores: int) -> Sizing:
     batch = 8192 if model is _BASE else 2048
     epochs, most = (20, 60_000) if gpu else (15, 12_000) if roomy else (10, 6000)
     steps = min(most, max(400, round(epochs * tokens / batch, -2)))
-    place = min(range(len(_SIZES)), key=lambda i: abs(math.log(_SIZES[i] * 50 / tokens)))
+    sizes = [size for size in rare if rare[size] <= _MOST_RARE] or [min(rare)]
     return Sizing(
         held_out=min(1000, max(100, round(pairs // 15, -2))),
-        vocabularies=list(_SIZES[max(0, place - roomy) : place + 1]),
+        vocabularies=sizes[-1 - roomy :],
         model=model,
         training={"steps": int(steps), "batch_tokens": batch, "rate": round(1 / model["width"], 3)},
     )

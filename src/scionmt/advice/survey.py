@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import py3langid
 
+from scionmt.advice.fit import Counting, Text
 from scionmt.corpus.cleaning import FATES, index_sources, mark_duplicates
 from scionmt.corpus.formats.languages import primary
 from scionmt.corpus.pairs import blocks
@@ -34,6 +35,7 @@ class Survey:
     fates: Counter[str]
     tokens: int
     """Roughly, of the usable pairs."""
+    text: Text
     swapped: list[str]
     """A sentence for each source that shows signs of it."""
     shifted: list[str]
@@ -41,7 +43,7 @@ class Survey:
 
 def survey(sources: dict[str, Iterable[Pair]], languages: Pair) -> Survey:
     samples: dict[str, list[Stretch]] = {name: [] for name in sources}
-    sizes = []
+    sizes, counting = [], Counting(languages)
 
     def watched(name: str) -> Iterator[Pair]:
         """The pairs, keeping evenly spaced stretches of them."""
@@ -52,6 +54,7 @@ def survey(sources: dict[str, Iterable[Pair]], languages: Pair) -> Survey:
             if len(kept) > _STRETCHES:
                 kept[:], every = kept[::2], 2 * every
             sizes.append(len("".join(map("".join, block)).encode()))
+            counting.add(block)
             yield from block
 
     with Path(os.devnull).open("wb") as nowhere:
@@ -61,6 +64,7 @@ def survey(sources: dict[str, Iterable[Pair]], languages: Pair) -> Survey:
     return Survey(
         fates=fates,
         tokens=round(sum(sizes) / 3.5 * fates["train"] / max(1, fates.total() - fates["empty"])),
+        text=counting.text([pair for each in samples.values() for s in each for pair in s.pairs]),
         swapped=[sign for each in samples.values() if (sign := _swapped(each, languages))],
         shifted=[sign for each in samples.values() if (sign := _shifted(each))],
     )

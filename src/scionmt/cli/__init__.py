@@ -3,8 +3,8 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from scionmt import __version__
 from scionmt.cli import clean, export, init, meteor, read, run, score, status, translate
 from scionmt.errors import messages
 
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(
         prog="scionmt", description="Transfer learning for low-resource translation."
     )
-    parser.add_argument("--version", action="version", version=version("scionmt"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
         module.describe(commands.add_parser(name, help=module.__doc__, description=module.__doc__))

@@ -12,6 +12,7 @@ from scionmt.files import usable_cores
 from scionmt.text import Pair
 
 if TYPE_CHECKING:
+    from scionmt.advice.fit import Fit
     from scionmt.advice.survey import Survey
 
 CONFIG = Path("config.yaml")
@@ -40,8 +41,9 @@ def run(options: argparse.Namespace) -> None:
         raise UserError(
             f"{CONFIG} exists already, and is left as it is. Move it, or use another folder."
         )
-    from scionmt.advice import proposal, sizing, survey
+    from scionmt.advice import fit, proposal, sizing, survey
     from scionmt.corpus.formats import read_pairs
+    from scionmt.settings.base import short
 
     languages, sources = corpus_options(options)
     child = languages[1] if languages[0] == "en" else languages[0]
@@ -60,7 +62,13 @@ def run(options: argparse.Namespace) -> None:
             "needed: 100 for dev, 100 for test and the rest to learn from."
         )
 
-    size = sizing.size_study(pairs, found.tokens, usable_cores())
+    fits = {
+        size: fit.Fit(c, found.text) for size, c in fit.codecs(found.text, sizing.SIZES).items()
+    }
+    rare = {size: each.rare for size, each in fits.items()}
+    size = sizing.size_study(pairs, found.tokens, rare, usable_cores())
+    table = fit.sizes_table(["Merges"], (([short(size)], each) for size, each in fits.items()))
+    print(f"\n{table.markdown()}")
     own = {"languages": list(languages), "sources": proposal.source_entries(sources)}
     corpus: dict[str, Any] = own | {"dev": size.held_out, "test": size.held_out}
     for split in ("dev", "test"):
@@ -75,6 +83,7 @@ def run(options: argparse.Namespace) -> None:
             corpus[split] = {"from": list(entries)}
     with CONFIG.open("x", encoding="utf-8") as config:
         config.write(proposal.render(child, pairs, {child: corpus, **corpora}, parents, size))
+    _cover(fits[size.vocabularies[-1]], size.vocabularies[-1])
     _estimate()
 
 
@@ -135,6 +144,15 @@ def _parents(
     return corpora, parents
 
 
+def _cover(child: "Fit", size: int) -> None:
+    """Of the parents whose text or model is at hand."""
+    from scionmt.advice.fit import parents_table
+    from scionmt.advice.proposal import parent_codecs
+
+    if parents := [([name], child, codec) for name, codec in parent_codecs(CONFIG, size)]:
+        print(parents_table(["Parent"], parents).markdown())
+
+
 def _estimate() -> None:
     from scionmt.advice.sizing import seconds_a_step
     from scionmt.progress import duration
@@ -142,7 +160,7 @@ def _estimate() -> None:
 
     workflow, cores = Workflow([CONFIG]), usable_cores()
     systems = [each.system for each in workflow.plan.systems.values()]
-    threads = workflow.threads(workflow.of_kind("train")[0], cores)
+    threads = workflow.request(workflow.of_kind("train")[0], cores)["threads"]
     recipe, pieces = systems[0].recipe, max(system.cell.vocabulary for system in systems)
     one = seconds_a_step(recipe, pieces, threads) * (recipe.training.steps or 0) * 1.1 + 10
     children = sum(bool(system.parent) for system in systems)
@@ -157,4 +175,5 @@ def _estimate() -> None:
         print("A child is as large as its ready-made parent, and may take longer than estimated.")
     if workflow.of_kind("download"):
         print("The parent needs a download. `--parent none` would do without one.")
+        print("`scionmt run advice` fetches it, and shows how much of your text it covers.")
     print(f"`scionmt run` should take about {duration(turns * one)} here.")

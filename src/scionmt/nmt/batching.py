@@ -6,9 +6,10 @@ arithmetic, and no more than one pool is ever sorted, whatever the corpora's siz
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +17,7 @@ import torch
 
 from scionmt.errors import UserError
 from scionmt.nmt.packing import Ints, Packed, positions_within, to_device
+from scionmt.nmt.sampling import Sampler
 from scionmt.settings.system import Training
 
 # The ids that every vocabulary gives to padding and to the start and the end of a sentence.
@@ -79,13 +81,21 @@ class Batch:
     """One for each row of `target`; -1 for filler."""
 
 
-def make_batch(bitexts: Sequence[Bitext], pairs: Ints, device: torch.device) -> Batch:
-    """`pairs` is (2, B): which bitext, and which row of it."""
+def make_batch(
+    bitexts: Sequence[Bitext],
+    pairs: Ints,
+    device: torch.device,
+    samplers: Sequence[Callable[[Ints, Ints], tuple[Ints, Ints]]] = (),
+) -> Batch:
+    """`pairs` is (2, B): which bitext, and which row of it. `samplers` are one for each side."""
     chosen = [(bitexts[i], pairs[1, pairs[0] == i]) for i in np.unique(pairs[0])]
     sources = [bitext.source.take(rows, bitext.tags) for bitext, rows in chosen]
     targets = [bitext.target.take(rows) for bitext, rows in chosen]
     source_ids, source_lengths = map(np.concatenate, zip(*sources, strict=True))
     labels, lengths = map(np.concatenate, zip(*targets, strict=True))
+    if samplers:
+        source_ids, source_lengths = samplers[0](source_ids, source_lengths)
+        labels, lengths = samplers[1](labels, lengths)
     inputs = np.roll(labels, 1)
     inputs[np.cumsum(lengths) - lengths] = BOS
     target = Packed(inputs, lengths, device)
@@ -142,9 +152,10 @@ class PooledBatches:
         seed: int,
         rank: int = 0,
         ranks: int = 1,
+        samplers: Sequence[Sampler] = (),
     ) -> None:
-        self._bitexts, self._settings, self._seed = bitexts, settings, seed
-        self._share = range(rank, settings.accumulate, ranks)
+        self.bitexts, self._settings, self._seed = bitexts, settings, seed
+        self._rank, self._ranks, self._samplers = rank, ranks, samplers
         self.pairs = self.left_out = self.longest_source = 0
         pairs = tokens = 0.0
         for bitext in bitexts:
@@ -177,8 +188,14 @@ class PooledBatches:
         pool, place = divmod(step, self._steps_per_pool)
         if self._current[0] != pool:
             self._current = pool, self._pool(*divmod(pool, self._pools))
-        first = place * self._settings.accumulate
-        return [make_batch(self._bitexts, self._current[1][first + i], device) for i in self._share]
+        count, rank, ranks = self._settings.accumulate, self._rank, self._ranks
+        update = self._current[1][place * count : (place + 1) * count]
+        # Whole batches are dealt out as far as they go round, and the rest pair by pair.
+        dealt = count - count % ranks
+        share = update[rank:dealt:ranks] + [pairs[:, rank::ranks] for pairs in update[dealt:]]
+        random = np.random.default_rng([self._seed, step, rank, 1])
+        samplers = [partial(sampler, random=random) for sampler in self._samplers]
+        return [make_batch(self.bitexts, pairs, device, samplers) for pairs in share if pairs.size]
 
     def _usable(self, bitext: Bitext, rows: Ints) -> Ints:
         return bitext.within(rows, self._settings.min_pieces, self._settings.max_pieces)
@@ -187,12 +204,12 @@ class PooledBatches:
         first = np.random.default_rng([self._seed, epoch]).permutation(self._pools)[number]
         random = np.random.default_rng([self._seed, epoch, number + 1])
         rows = []
-        for bitext in self._bitexts:
+        for bitext in self.bitexts:
             usable = self._usable(bitext, np.arange(first, len(bitext.source), self._pools))
             rows.append(
                 np.resize(random.permutation(usable), math.ceil(bitext.weight * len(usable)))
             )
-        pairs, costs = _listed(self._bitexts, rows)
+        pairs, costs = _listed(self.bitexts, rows)
         if not len(costs):  # the length limits took all of this pool
             return self._pool(epoch, (number + 1) % self._pools)
         order = np.argsort(costs + random.random(len(costs)))

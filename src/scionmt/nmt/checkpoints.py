@@ -13,9 +13,9 @@ from scionmt.files import aside
 Tensors = dict[str, Tensor]
 
 
-def save_tensors(path: Path, tensors: Tensors) -> None:
+def save_tensors(path: Path, tensors: Tensors, notes: dict[str, str] | None = None) -> None:
     with aside(path) as part:
-        part.write_bytes(save(tensors))
+        part.write_bytes(save(tensors, notes))
 
 
 def load_tensors(path: Path) -> Tensors:
@@ -44,4 +44,4 @@ class Checkpoints:
 
     def keep_only(self, paths: Iterable[Path]) -> None:
         for path in set(self._folder.glob("*.safetensors")) - set(paths):
-            path.unlink()
+            path.unlink(missing_ok=True)

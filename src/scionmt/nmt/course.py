@@ -3,18 +3,22 @@
 import math
 import shutil
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from scionmt.errors import UserError
-from scionmt.nmt import snapshots
+from scionmt.files import STOP, aside
+from scionmt.nmt import snapshots, team
 from scionmt.nmt.batching import Batch
 from scionmt.nmt.checkpoints import Checkpoints, average, load_tensors, save_tensors
 from scionmt.nmt.trainer import Trainer
+
+Report = Callable[[float, str], None]
+_CHECKPOINTS, _RESUME = "checkpoints", "resume"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Point:
     seconds: float
     train_loss: float
     dev_loss: float
+    dev_accuracy: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -40,79 +45,116 @@ class Outcome:
     """The checkpoints that `score_last` asks for."""
 
 
+def take_over(folder: Path, earlier: Path) -> None:
+    """Let a course that has saved nothing yet start from where another one paused."""
+    if any(folder.glob(f"{_RESUME}/[0-9]*")):
+        return
+    # The snapshot comes last, as it needs the checkpoints.
+    for path in [*earlier.glob(f"{_CHECKPOINTS}/[0-9]*"), *earlier.glob(f"{_RESUME}/[0-9]*")]:
+        with aside(folder / path.relative_to(earlier)) as part:
+            shutil.copyfile(path, part)
+
+
+def tidy(folder: Path, scored: Iterable[Path]) -> None:
+    """Once a course's results are safe, remove what only an unfinished one needs."""
+    shutil.rmtree(folder / _RESUME, ignore_errors=True)
+    Checkpoints(folder / _CHECKPOINTS).keep_only(scored)
+
+
 class Course:
+    """In a team, every member follows the course, and the first one writes."""
+
     def __init__(self, trainer: Trainer, dev: Sequence[Batch], folder: Path) -> None:
         """Carries on from what an earlier, unfinished course left in `folder`."""
-        self._trainer, self._settings, self._dev, self._folder = (
-            trainer,
-            trainer.settings,
-            dev,
-            folder,
-        )
-        self._checkpoints = Checkpoints(folder / "checkpoints")
-        self._snapshots = snapshots.Snapshots(folder / "resume")
+        self._trainer, self._settings = trainer, trainer.settings
+        self._dev, self._folder, self._writes = dev, folder, team.rank() == 0
+        self._checkpoints = Checkpoints(folder / _CHECKPOINTS)
+        self._snapshots = snapshots.Snapshots(folder / _RESUME)
         self._curve: list[Point] = []
-        self._began, loss = time.monotonic(), 0.0
+        self.earlier_seconds = loss = 0.0
         if newest := self._snapshots.newest():
             state, facts = newest
             trainer.load_state(state)
             self._curve, loss = _curve_of(facts), facts["loss"]
-            self._began -= facts["seconds"]
+            self.earlier_seconds = facts["seconds"]
+        team.total(0)
+        if self._writes:
+            self._snapshots.drop_after(trainer.step)
+        self._began, self._seconds_to_save = time.monotonic(), 0.0
         # Summed since the last validation.
         self._loss = torch.tensor(loss, device=trainer.model.device)
 
-    def run(self, report: Callable[[float, str], None]) -> Outcome:
+    @property
+    def seconds(self) -> float:
+        return self.earlier_seconds + time.monotonic() - self._began
+
+    def run(self, report: Report) -> Outcome:
         """Train to the end, and leave the best weights in the model."""
+        self._advance(self._trainer.last_step, report)
+        return self._finish()
+
+    def pause_at(self, share: float, report: Report) -> None:
+        """Train this share of the budget. Going on later gives what `run` alone would."""
+        self._advance(math.ceil(share * self._trainer.last_step), report)
+        self._save()
+
+    def _advance(self, last: int, report: Report) -> None:
         trainer, saved = self._trainer, time.monotonic()
         every = self._settings.validate_every or max(1, min(2000, trainer.last_step // 10))
         every = trainer.source.steps_per_epoch if every == "epoch" else every
         with snapshots.deferring_interrupts() as interrupts:
-            while trainer.step < trainer.last_step and not self._out_of_patience():
+            while trainer.step < last and not self._out_of_patience():
                 self._loss += trainer.update()
                 if trainer.step % every == 0 or trainer.step == trainer.last_step:
                     self._validate()
-                latest = f", dev loss {self._curve[-1].dev_loss:.2f}" if self._curve else ""
-                report(
-                    trainer.step / trainer.last_step,
-                    f"step {trainer.step} of {trainer.last_step}{latest}",
+                if self._writes:
+                    latest = f", dev loss {self._curve[-1].dev_loss:.2f}" if self._curve else ""
+                    report(trainer.step / last, f"step {trainer.step} of {last}{latest}")
+                stop, due = team.total(
+                    bool(interrupts) or (self._folder / STOP).exists(),
+                    time.monotonic() - saved >= self._seconds_between_saves(),
                 )
-                if interrupts or time.monotonic() - saved > snapshots.SECONDS_BETWEEN:
+                if stop or due:
                     self._save()
                     saved = time.monotonic()
-                if interrupts:
+                if stop:
                     raise UserError(
                         f"stopped at step {trainer.step}. The next run carries on from there."
                     )
-        return self._finish()
 
-    def tidy(self, outcome: Outcome) -> None:
-        """Once the results are safe, remove what only an unfinished training needs."""
-        shutil.rmtree(self._folder / "resume", ignore_errors=True)
-        self._checkpoints.keep_only(outcome.scored)
+    def _seconds_between_saves(self) -> float:
+        asked = self._settings.save_seconds
+        return snapshots.seconds_between(self._seconds_to_save) if asked is None else asked
 
     def _out_of_patience(self) -> bool:
         curve = self._curve
-        return bool(curve) and 0 < self._settings.patience < len(curve) - curve.index(_best(curve))
+        return bool(curve) and 0 < self._settings.patience < len(curve) - curve.index(
+            self._best(curve)
+        )
 
     def _validate(self) -> None:
         trainer = self._trainer
+        loss, accuracy = trainer.validate(self._dev)
         point = Point(
             step=trainer.step,
             epoch=trainer.step / trainer.source.steps_per_epoch,
             tokens=trainer.tokens,
             train_loss=self._finite(float(self._loss))
             / (trainer.tokens - (self._curve[-1].tokens if self._curve else 0)),
-            dev_loss=self._finite(trainer.dev_loss(self._dev)),
-            seconds=time.monotonic() - self._began,
+            dev_loss=self._finite(loss),
+            dev_accuracy=accuracy,
+            seconds=self.seconds,
         )
         self._curve.append(point)
         self._loss.zero_()
+        if not self._writes:
+            return
         save_tensors(self._checkpoints.path(point.step), trainer.model.weights())
         # A course that resumes from a snapshot needs the checkpoints of that time.
         curves = filter(None, [self._curve, *map(_curve_of, self._snapshots.facts())])
         last = max(self._settings.average, self._settings.score_last)
         self._checkpoints.keep_only(
-            path for each in curves for path in self._paths([_best(each), *each[-last:]])
+            path for each in curves for path in self._paths([self._best(each), *each[-last:]])
         )
 
     def _finite(self, loss: float) -> float:
@@ -123,35 +165,41 @@ class Course:
         return loss
 
     def _save(self) -> None:
+        began = time.monotonic()
         facts = {
             "curve": [asdict(point) for point in self._curve],
             "loss": self._finite(float(self._loss)),
-            "seconds": time.monotonic() - self._began,
+            "seconds": self.seconds,
         }
-        self._snapshots.save(self._trainer.step, self._trainer.state(), facts)
+        if self._writes:
+            self._snapshots.save(self._trainer.step, self._trainer.state(), facts)
+        team.total(0)  # torchrun ends all members once one has ended
+        self._seconds_to_save = time.monotonic() - began
 
     def _paths(self, points: Sequence[Point]) -> list[Path]:
         return [self._checkpoints.path(point.step) for point in points]
 
     def _finish(self) -> Outcome:
-        trainer, curve, best = self._trainer, self._curve, _best(self._curve)
-        last, mean_loss = self._paths(curve[-self._settings.average :]), math.inf
-        if len(last) > 1:
+        team.total(0)  # the last checkpoint is written
+        trainer, curve, best = self._trainer, self._curve, self._best(self._curve)
+        chosen = best
+        if len(last := self._paths(curve[-self._settings.average :])) > 1:
             trainer.model.load_weights(average(last))
-            mean_loss = trainer.dev_loss(self._dev)
-        if not (averaged := mean_loss < best.dev_loss):
+            loss, accuracy = trainer.validate(self._dev)
+            chosen = self._best([best, replace(best, dev_loss=loss, dev_accuracy=accuracy)])
+        if not (averaged := chosen is not best):
             trainer.model.load_weights(load_tensors(self._checkpoints.path(best.step)))
         return Outcome(
             curve=curve,
-            dev_loss=mean_loss if averaged else best.dev_loss,
+            dev_loss=chosen.dev_loss,
             averaged=averaged,
             stopped_early=trainer.step < trainer.last_step,
             scored=self._paths(curve[max(0, len(curve) - self._settings.score_last) :]),
         )
 
-
-def _best(curve: Sequence[Point]) -> Point:
-    return min(curve, key=lambda point: point.dev_loss)
+    def _best(self, curve: Sequence[Point]) -> Point:
+        by_accuracy = self._settings.by_accuracy
+        return min(curve, key=lambda point: (-point.dev_accuracy * by_accuracy, point.dev_loss))
 
 
 def _curve_of(facts: dict[str, Any]) -> list[Point]:

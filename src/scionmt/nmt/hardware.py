@@ -10,7 +10,9 @@ import torch
 def best_device() -> torch.device:
     # cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
     torch.backends.cuda.enable_cudnn_sdp(False)
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if torch.cuda.is_available():
+        return torch.device("cuda", torch.cuda.current_device())
+    return torch.device("cpu")
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:

@@ -129,10 +129,12 @@ def backpropagate(
 
 
 def plain_loss(hidden: Tensor, weight: Tensor, bias: Tensor, labels: Tensor) -> Tensor:
-    """The same sum without smoothing or gradients, for validation."""
-    total = torch.zeros((), device=hidden.device)
+    """For validation: the same sum without smoothing or gradients, and how many rows are right."""
+    total = torch.zeros(2, device=hidden.device)
     rows = max(64, (1 << (21 if hidden.is_cpu else 27)) // len(weight))
     for states, right in zip(hidden.split(rows), labels.split(rows), strict=True):
         logits = F.linear(states, weight, bias).float()
-        total += F.cross_entropy(logits, right, ignore_index=-1, reduction="sum")
+        total[0] += F.cross_entropy(logits, right, ignore_index=-1, reduction="sum")
+        chosen = logits.gather(1, right.clamp(min=0)[:, None])[:, 0]
+        total[1] += ((chosen >= logits.amax(1)) & (right >= 0)).sum()
     return total

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 
-from scionmt.files import aside, digest
-from scionmt.nmt.checkpoints import Tensors, load_tensors
+from scionmt.files import digest
+from scionmt.nmt.checkpoints import Tensors, load_tensors, save_tensors
 
-SECONDS_BETWEEN = 180
+
+def seconds_between(seconds_to_save: float) -> float:
+    """Saving takes a fiftieth of the time, unless a stop would then cost over three minutes."""
+    return min(180, max(15, 50 * seconds_to_save))
 
 
 class Snapshots:
@@ -25,8 +27,7 @@ class Snapshots:
 
     def save(self, step: int, tensors: Tensors, facts: dict[str, Any]) -> None:
         whole = self._folder / "newest"
-        with aside(whole) as part:
-            save_file(tensors, part, {"facts": json.dumps(facts)})
+        save_tensors(whole, tensors, {"facts": json.dumps(facts)})
         whole.replace(self._folder / f"{step:09d}-{digest(whole)[:16]}.safetensors")
         # This also takes what a killed save left half written.
         for path in set(self._folder.iterdir()) - set(self._paths()[:2]):
@@ -36,8 +37,13 @@ class Snapshots:
         for path in self._paths():
             if path.stem.endswith(digest(path)[:16]):
                 return load_tensors(path), _facts(path)
-            path.unlink()
         return None
+
+    def drop_after(self, step: int) -> None:
+        """A damaged one must not outlive a sound one."""
+        for path in self._paths():
+            if int(path.name.partition("-")[0]) > step:
+                path.unlink()
 
     def facts(self) -> list[dict[str, Any]]:
         return [_facts(path) for path in self._paths()]

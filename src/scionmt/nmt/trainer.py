@@ -2,13 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from scionmt.nmt.batching import Batch, BatchSource, Prefetched
+from scionmt.nmt import team
+from scionmt.nmt.batching import Batch, BatchSource, Bitext, Prefetched
 from scionmt.nmt.checkpoints import Tensors
 from scionmt.nmt.hardware import computing_in, fastest_dtype, keep_freed_memory
 from scionmt.nmt.loss import backpropagate, plain_loss
@@ -16,6 +19,8 @@ from scionmt.nmt.model import TranslationModel
 from scionmt.nmt.optimisers import Optimisers, learning_rate
 from scionmt.nmt.scaling import LossScale
 from scionmt.settings.system import DEFAULT_STEPS, Training
+
+_PRIOR_SENTENCES = 50_000
 
 
 def budget(settings: Training, source: BatchSource) -> int:
@@ -28,6 +33,26 @@ def budget(settings: Training, source: BatchSource) -> int:
     return min(filter(None, limits), default=DEFAULT_STEPS)
 
 
+@dataclass(frozen=True)
+class Frozen:
+    """For the first `share` of the steps, only some rows of some weights learn."""
+
+    share: float
+    held_rows: Mapping[str, Tensor]
+    """By weight, the rows that stay as they are. So does every weight not named."""
+
+
+@torch.no_grad()
+def set_prior(model: TranslationModel, bitexts: Sequence[Bitext]) -> None:
+    """Make the output bias the pieces' log-frequencies, and spare the first steps that."""
+    counts = np.ones(len(model.output_bias))
+    for text in bitexts:
+        every = 1 + len(text.target) // _PRIOR_SENTENCES
+        ids, _ = text.target.take(np.arange(0, len(text.target), every))
+        counts += text.weight * every * np.bincount(ids, minlength=len(counts))
+    model.output_bias.copy_(torch.from_numpy(np.log(counts) - np.log(counts).mean()))
+
+
 class Trainer:
     def __init__(
         self,
@@ -36,11 +61,12 @@ class Trainer:
         settings: Training,
         seed: int,
         earlier_steps: int = 0,
+        frozen: Frozen | None = None,
     ) -> None:
         """`earlier_steps` is how far the learning rate's schedule has run already."""
         keep_freed_memory()
         self.model, self.source, self.settings = model, source, settings
-        self._seed, self.earlier_steps = seed, earlier_steps
+        self._seed, self.earlier_steps, self._frozen = seed, earlier_steps, frozen
         chosen = settings.precision != "auto"
         self.dtype = getattr(torch, settings.precision) if chosen else fastest_dtype(model.device)
         self._scale = LossScale(model.device) if self.dtype == torch.float16 else None
@@ -57,10 +83,23 @@ class Trainer:
         """Take one step. Gives the summed loss, still on the device so that nothing waits."""
         loss, earlier = self.accumulate(), self.earlier_steps
         self.step += 1
-        self.optimisers.step(
-            learning_rate(self.settings, earlier + self.step, earlier + self.last_step)
-        )
+        rate = learning_rate(self.settings, earlier + self.step, earlier + self.last_step)
+        with self._holding():
+            self.optimisers.step(rate)
         return loss
+
+    @contextmanager
+    def _holding(self) -> Iterator[None]:
+        held = []
+        if self._frozen and self.step <= self._frozen.share * self.last_step:
+            for name, weight in self.model.named_parameters():
+                if (rows := self._frozen.held_rows.get(name)) is None:
+                    weight.grad = None
+                else:
+                    held.append((weight.data, rows, weight.data[rows]))
+        yield
+        for values, rows, before in held:
+            values[rows] = before
 
     def accumulate(self) -> Tensor:
         """Leave the next step's gradients on the weights."""
@@ -68,11 +107,10 @@ class Trainer:
         if not model.training:
             model.train()
         # Dropout, like the batches, depends on the seed and the step alone.
-        _seed_device(
-            model.device, int(np.random.SeedSequence([self._seed, self.step]).generate_state(1)[0])
-        )
+        seeds = np.random.SeedSequence([self._seed, self.step, team.rank()])
+        _seed_device(model.device, int(seeds.generate_state(1)[0]))
         batches = self.source.batches(self.step, model.device)
-        tokens = sum(batch.target.count for batch in batches)
+        tokens = int(team.total(sum(batch.target.count for batch in batches))[0])
         total = torch.zeros((), device=model.device)
         output = model.output_weight, model.output_bias
         scale = (self._scale.factor if self._scale else 1) / tokens
@@ -80,22 +118,23 @@ class Trainer:
             with computing_in(self.dtype, model.device):
                 hidden = model(batch.source, batch.target)
                 total += backpropagate(hidden, *output, batch.labels, self._smoothing, scale)
+        team.sum_gradients(model.parameters(), total)
         if self._scale:
             self._scale.undo([p.grad for p in model.parameters() if p.grad is not None])
         self.tokens += tokens
         return total
 
     @torch.no_grad()
-    def dev_loss(self, dev: Sequence[Batch]) -> float:
-        model = self.model.eval()
+    def validate(self, dev: Sequence[Batch]) -> tuple[float, float]:
+        """The loss a token, and the share of tokens that the model ranks first."""
+        model, total = self.model.eval(), torch.zeros(2, device=self.model.device)
         with computing_in(self.dtype, model.device):
-            total = sum(
-                plain_loss(
-                    model(b.source, b.target), model.output_weight, model.output_bias, b.labels
-                )
-                for b in dev
-            )
-        return float(total) / sum(batch.target.count for batch in dev)
+            for batch in dev[team.rank() :: team.size()]:
+                hidden = model(batch.source, batch.target)
+                total += plain_loss(hidden, model.output_weight, model.output_bias, batch.labels)
+        loss, right = team.total(*total.tolist())
+        tokens = sum(batch.target.count for batch in dev)
+        return loss / tokens, right / tokens
 
     def state(self) -> Tensors:
         """With the step, all that later steps depend on. The rest follows from seed and step."""

@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from scionmt.errors import UserError
-from scionmt.files import Row, read_tsv
+from scionmt.files import Row, read_tsv, read_versioned
 from scionmt.settings.base import short
-from scionmt.settings.report import View
+from scionmt.settings.load import check
+from scionmt.settings.report import Report, View
 
 K = TypeVar("K")
+FORMAT = 1
+"""Of a study's TSV and JSON files. The TSV files stay plain, so it stands in tables.json."""
 CELL = ("parent", "child", "vocabulary", "variant", "transfer")
 _SIZES = ("vocabulary", "parent_size", "child_size")
 _WORDS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "meteor": "METEOR", "length": "Length"}
@@ -22,8 +25,13 @@ class Data:
     published: Path | None = None
     only_published: bool = False
 
+    def views(self) -> Report:
+        path = self.folder / "views.json"
+        stored = read_versioned(path, FORMAT)
+        return check(Report, {key: stored.get(key) for key in ("tables", "figures")}, str(path))
+
     def rows(self, name: str, view: View) -> list[Row]:
-        return select(map(_described, read_tsv(self.folder / f"{name}.tsv")), view)
+        return select(map(described, read_tsv(self.folder / f"{name}.tsv")), view)
 
     def published_rows(self, columns: Sequence[str]) -> list[Row]:
         """The published table, which must have these columns. The last is a number."""
@@ -51,7 +59,7 @@ class Data:
             ours = read_tsv(self.folder / "summary.tsv")
             rows = [row | {"published": theirs.get(values(row, identity), "")} for row in ours]
         rows.sort(key=lambda row: bool(row["child"]))  # parents first, so that children end a table
-        rows = [_described(systems.get(values(row, CELL), {}) | row) for row in rows]
+        rows = [described(systems.get(values(row, CELL), {}) | row) for row in rows]
         return select(
             (row for row in rows if "split" in view.where or row["split"] == "test"), view
         )
@@ -96,7 +104,8 @@ def heading(view: View, column: str) -> str:
     return view.labels.get(column, column.replace("_", " ").capitalize())
 
 
-def _described(row: Row) -> Row:
+def described(row: Row) -> Row:
+    """With the column `method`, if the row is about a system."""
     if "transfer" not in row:
         return row
     parent, transfer = row["parent"], row["transfer"]

@@ -1,12 +1,14 @@
 """A finished table, and its Markdown, LaTeX and TSV forms. Every cell stays text in each."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tabulate import LATEX_ESCAPE_RULES, tabulate
 
-from scionmt.files import write_json, write_text, write_tsv
+from scionmt.files import Row, write_json, write_text, write_tsv
 
 _LATEX = LATEX_ESCAPE_RULES | {
     "→": r"$\rightarrow$",
@@ -27,7 +29,7 @@ class Grid:
     notes: list[str] = field(default_factory=list)
 
     def save(self, folder: Path, name: str) -> None:
-        write_text(folder / f"{name}.md", self._markdown())
+        write_text(folder / f"{name}.md", self.markdown())
         write_text(folder / f"{name}.tex", self._latex())
         header = [_inert(cell) for cell in self.header]
         write_tsv(
@@ -35,13 +37,10 @@ class Grid:
             header,
             (dict(zip(header, map(_inert, row), strict=True)) for row in self.rows),
         )
-        whole = {
-            "caption": self.caption,
-            "header": self.header,
-            "rows": self._sparse(),
-            "labels": self.labels,
-        }
-        write_json(folder / f".{name}.json", whole | {"notes": self.notes})
+        write_json(folder / f".{name}.json", self.for_page())
+
+    def for_page(self) -> dict[str, Any]:
+        return asdict(self) | {"rows": self._sparse()}
 
     def _sparse(self) -> list[list[str]]:
         """The rows, without the leading labels that repeat those of the row above."""
@@ -53,7 +52,7 @@ class Grid:
             for above, row in zip([[], *self.rows], self.rows, strict=False)
         ]
 
-    def _markdown(self) -> str:
+    def markdown(self) -> str:
         header, *rows = (
             [_unmarked(cell) for cell in row] for row in (self.header, *self._sparse())
         )
@@ -81,6 +80,21 @@ class Grid:
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
+
+
+Columns = Mapping[str, Callable[[Row], str]]
+
+
+def listing(
+    caption: str, rows: Sequence[Row], labels: Columns, numbers: Columns, notes: Iterable[str] = ()
+) -> Grid:
+    """A line for each row. A column that would be empty is left out."""
+    labels, numbers = (
+        {name: cell for name, cell in columns.items() if not rows or any(map(cell, rows))}
+        for columns in (labels, numbers)
+    )
+    cells = [[cell(row) for cell in (*labels.values(), *numbers.values())] for row in rows]
+    return Grid(caption, [*labels, *numbers], cells, len(labels), list(notes))
 
 
 def _escaped(text: str) -> str:

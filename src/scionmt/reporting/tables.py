@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from scionmt.files import Row
+from scionmt.progress import duration
+from scionmt.reporting import judgements
 from scionmt.reporting.data import CELL, Data, grouped, heading, plain, shown, values
-from scionmt.reporting.grid import Grid
+from scionmt.reporting.grid import Grid, listing
 from scionmt.settings.report import Table
 
 _SPREADS = {
@@ -169,19 +171,6 @@ def owner(row: Row) -> str:
     return f"{name} {row['method']}" if row["transfer"] == "joint" else name
 
 
-def _listing(
-    table: Table,
-    rows: list[Row],
-    labels: dict[str, Callable[[Row], str]],
-    numbers: dict[str, Callable[[Row], str]],
-) -> Grid:
-    labels = {name: cell for name, cell in labels.items() if any(map(cell, rows))}
-    cells = [[cell(row) for cell in (labels | numbers).values()] for row in rows]
-    return Grid(
-        table.caption, [*labels, *numbers], sorted(cells, key=lambda row: row[0]), len(labels)
-    )
-
-
 def _axes(table: Table) -> dict[str, Callable[[Row], str]]:
     return {
         "Variant": lambda row: shown(table, "variant", row["variant"]),
@@ -200,7 +189,9 @@ def _vocabularies(data: Data, table: Table) -> Grid:
         "Entries": lambda row: f"{int(row['entries']):,}",
         "Tokens outside": lambda row: row["left_out"] and f"{float(row['left_out']):.2%}",
     }
-    return _listing(table, distinct, {"Of": owner, **_axes(table)}, numbers)
+    return listing(
+        table.caption, sorted(distinct, key=owner), {"Of": owner, **_axes(table)}, numbers
+    )
 
 
 def _overlap(data: Data, table: Table) -> Grid:
@@ -210,11 +201,26 @@ def _overlap(data: Data, table: Table) -> Grid:
         "Share": lambda row: f"{int(row['shared']) / int(row['child_pieces']):.1%}",
     }
     labels = {"Child": owner, "Method": lambda row: row["method"], **_axes(table)}
-    return _listing(table, data.rows("overlap", table), labels, numbers)
+    return listing(table.caption, sorted(data.rows("overlap", table), key=owner), labels, numbers)
+
+
+def _time(data: Data, table: Table) -> Grid:
+    steps = sorted(data.rows("times", table), key=lambda row: -float(row["seconds"]))
+    rows = [
+        [row["step"], row["jobs"], duration(float(row["seconds"])), f"{int(row['peak_mb']):,}"]
+        for row in steps
+    ]
+    note = "Summed over jobs, which may have run side by side or for another study."
+    return Grid(table.caption, ["Step", "Jobs", "Time", "Peak MB"], rows, 1, [note])
 
 
 _KINDS = {
     "scores": _scores,
+    "gains": judgements.gains,
+    "twins": judgements.twins,
+    "halving": judgements.halving,
+    "findings": judgements.findings,
+    "time": _time,
     "corpora": _corpora,
     "cleaning": _cleaning,
     "vocabularies": _vocabularies,

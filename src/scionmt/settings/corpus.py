@@ -84,6 +84,14 @@ class Source(Layout):
         return self
 
 
+class Monolingual(Settings):
+    """Text in one language, for back-translation."""
+
+    language: Language
+    files: Annotated[tuple[Path, ...], BeforeValidator(listed), Field(min_length=1)]
+    """UTF-8 text with one sentence a line, plain or compressed."""
+
+
 class HeldOut(Settings):
     """A dev or test set. A bare number is its `size`."""
 

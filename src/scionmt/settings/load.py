@@ -124,7 +124,9 @@ def _located(tree: Any, folder: Path, at: tuple[str, ...] = ()) -> Any:
             return [_located(item, folder, at) for item in tree]
         case (
             str(),
-            ("corpora", _, "sources", _, "files") | ("report", "published" | "published_corpora"),
+            ("corpora", _, "sources", _, "files")
+            | ("monolingual", _, "files")
+            | ("report", "published" | "published_corpora"),
         ):
             return str(folder / Path(tree).expanduser())
         case (str(), ("parents", _, "pretrained")) if (folder / Path(tree).expanduser()).exists():

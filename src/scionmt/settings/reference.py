@@ -18,9 +18,11 @@ _SECTIONS: dict[str, type[Settings]] = {
     "corpora.NAME.sources.NAME": corpus.Source,
     "corpora.NAME.dev and .test": corpus.HeldOut,
     "corpora.NAME.filters": corpus.Filters,
+    "monolingual.NAME": corpus.Monolingual,
     "A recipe: defaults, parents.NAME, children.NAME, variants.NAME": system.Recipe,
     "parents.NAME only": study.Parent,
-    "data.NAME, subwords.text.NAME and subwords.counted.NAME": system.Portion,
+    "variants.NAME only": study.Variant,
+    "An entry of data, back_translation, subwords.text or subwords.counted": system.Portion,
     "subwords": system.Subwords,
     "model, for a Transformer": system.Transformer,
     "model, for a GRU": system.Gru,
@@ -30,11 +32,14 @@ _SECTIONS: dict[str, type[Settings]] = {
     "grids[]": study.Grid,
     "grids[].exclude[]": study.Exclusion,
     "systems[]": study.Single,
+    "halving": study.Halving,
+    "machines": study.Machines,
     "scoring": report.Scoring,
     "significance": report.Significance,
     "report": report.Report,
     "report.tables.NAME": report.Table,
     "report.figures.NAME": report.Figure,
+    "report.claims[]": report.Claim,
 }
 
 
@@ -75,7 +80,7 @@ def reference() -> str:
         lines += [" ".join(kind.__doc__.split()), ""] if kind.__doc__ else []
         lines += ["| Key | Default | Meaning |", "|---|---|---|"]
         for name, field in kind.model_fields.items():
-            if kind is study.Parent and name in system.Recipe.model_fields:
+            if kind in (study.Parent, study.Variant) and name in system.Recipe.model_fields:
                 continue
             choices = ", ".join(f"`{each}`" for each in dict.fromkeys(_choices(field.annotation)))
             meaning = f"{notes.get(name, '')} {f'Takes {choices}.' if choices else ''}".strip()

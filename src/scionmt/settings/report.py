@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from scionmt.settings.base import Count, Name, Settings, Whole, listed
+from scionmt.settings.base import Count, Name, Real, Settings, Whole, listed
 
 MetricName = Literal["bleu", "chrf", "ter", "meteor", "length"]
 Column = Literal[
@@ -23,6 +23,7 @@ Column = Literal[
 ]
 Columns = Annotated[tuple[Column, ...], BeforeValidator(listed)]
 Values = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Where = dict[Column, Values]
 
 
 class Scoring(Settings):
@@ -47,16 +48,29 @@ class Significance(Settings):
 
 class View(Settings):
     caption: str = ""
-    where: dict[Column, Values] = {}
+    where: Where = {}
     """Show only rows with one of these values in each column named, in this order."""
     labels: dict[str, str] = {}
     """Words to show in place of a value or a column's name."""
 
 
 class Table(View):
-    kind: Literal["scores", "corpora", "cleaning", "vocabularies", "overlap"] = "scores"
-    """Scores; the size of each source; what cleaning dropped; the vocabulary sizes reached; or
-    the pieces that parents and children share."""
+    kind: Literal[
+        "scores",
+        "gains",
+        "twins",
+        "halving",
+        "findings",
+        "corpora",
+        "cleaning",
+        "vocabularies",
+        "overlap",
+        "time",
+    ] = "scores"
+    """Scores; each system's gain, with its interval; scores with and without a near twin in
+    training; dev chrF at each rung of halving; the `claims`; the size of each source; what cleaning
+    dropped; the vocabulary sizes reached; the pieces that parents and children share; or the time
+    that each step took."""
     rows: Columns = ("direction", "method", "variant", "vocabulary")
     """What tells the rows of a score table apart."""
     columns: Columns = ("metric",)
@@ -77,9 +91,26 @@ class Figure(View):
     """By default the first of `scoring.metrics`."""
 
 
+class Claim(Settings):
+    """That the test scores in `more` sum to more than those in `less`. Each item is a `where`, and
+    stands for the mean of the scores that it matches. Its `vocabulary` may be `smallest` or
+    `largest`, so that one claim serves a study and its smaller copy."""
+
+    text: str
+    metric: Literal["bleu", "chrf", "ter", "meteor", "shared", "share"] = "bleu"
+    """`shared` and `share` are the pieces that a child inherits, and their percentage."""
+    more: Annotated[tuple[Where, ...], BeforeValidator(listed), Field(min_length=1)]
+    less: Annotated[tuple[Where, ...], BeforeValidator(listed), Field(min_length=1)]
+    under: Real | None = None
+    """Claim instead that the difference is under this."""
+    published: str = ""
+    """The published effect in words, where `report.published` has no numbers for it."""
+
+
 def _default_tables() -> dict[str, Table]:
     return {
         "scores": Table(caption="Test scores."),
+        "gains": Table(kind="gains", caption="What each system gains on the test set."),
         "cleaning": Table(kind="cleaning", caption="Pairs dropped at each step."),
         "vocabularies": Table(kind="vocabularies", caption="Vocabulary sizes asked and reached."),
     }
@@ -95,9 +126,13 @@ def _default_figures() -> dict[str, Figure]:
 
 class Report(Settings):
     tables: dict[Name, Table] = Field(default_factory=_default_tables)
-    """By file name. By default: scores, cleaning, vocabularies."""
+    """By file name. By default: scores, gains, cleaning, vocabularies."""
     figures: dict[Name, Figure] = Field(default_factory=_default_figures)
     """By file name. By default: bleu, overlap, curves."""
+    reference: Where = {}
+    """Also give gains over the system that is best on dev among those that this matches."""
+    claims: tuple[Claim, ...] = ()
+    """To be found supported, contradicted or undecided."""
     published: Path | None = None
     """A TSV of published scores to show beside ours."""
     published_corpora: Path | None = None

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from scionmt.settings.base import Count, Name, Settings, Whole, listed, refusal
-from scionmt.settings.corpus import Corpus
+from scionmt.settings.base import Count, Name, Settings, Share, Whole, listed, refusal
+from scionmt.settings.corpus import Corpus, Monolingual
 from scionmt.settings.report import Report, Scoring, Significance
 from scionmt.settings.system import Recipe
 
@@ -27,6 +27,13 @@ class Parent(Recipe):
     Pin the list and a new child leaves the parent as it is."""
     seed: Whole = 1
     """A grid's seeds vary children and baselines. All of them share this one parent."""
+
+
+class Variant(Recipe):
+    """A recipe, and the setting that only a variant has."""
+
+    children_only: bool = False
+    """Leave parents as they are, and vary only children and baselines."""
 
 
 class Exclusion(Settings):
@@ -57,7 +64,7 @@ class Grid(Settings):
     """By default all. An empty list leaves the parents."""
     variants: Names = ()
     transfers: Annotated[Names, Field(min_length=1)] = ("dynamic",)
-    """`dynamic`, `trivial`, `kept`, a name from `methods`, or `joint`: one model on all data."""
+    """A built-in method, a name from `methods`, or `joint`: one model on all data."""
     seeds: Annotated[Seeds, Field(min_length=1)] = (1,)
     baselines: bool = True
     """Also train each child from scratch."""
@@ -87,6 +94,31 @@ class Single(Settings):
         return self
 
 
+class Halving(Settings):
+    """Successive halving on dev chrF. `halving: {}` turns it on as it is."""
+
+    at: Annotated[tuple[Share, ...], BeforeValidator(listed), Field(min_length=1)] = (0.1, 0.3)
+    """The shares of their budgets at which a child's systems are compared."""
+    keep: Annotated[Share, Field(gt=0)] = 0.25
+    """The share of them that goes on each time, rounded up."""
+
+    @field_validator("at")
+    @classmethod
+    def _rising(cls, shares: tuple[float, ...]) -> tuple[float, ...]:
+        if list(shares) != sorted(set(shares) - {0}):
+            raise ValueError("should rise, from over 0")
+        return shares
+
+
+class Machines(Settings):
+    """Where jobs run. Nothing here is in a job's key."""
+
+    gpus: bool = True
+    """Ask Slurm for GPUs, and use those that a machine has."""
+    longest_job: Count = 720
+    """Minutes. A training that needs more is resubmitted, and resumes."""
+
+
 class Study(Settings):
     """The top level of a config. `extends: FILE` builds on another one."""
 
@@ -95,6 +127,7 @@ class Study(Settings):
     name: Name
     """Results go to `results/<name>`."""
     corpora: Annotated[dict[Name, Corpus], Field(min_length=1)]
+    monolingual: dict[Name, Monolingual] = {}
     defaults: Layer = {}
     """The recipe that every system starts from."""
     parents: dict[Name, Layer] = {}
@@ -107,6 +140,9 @@ class Study(Settings):
     """More transfer methods, or changes to the built-in ones."""
     grids: tuple[Grid, ...] = ()
     systems: tuple[Single, ...] = ()
+    halving: Halving | None = None
+    """Stop weak children early."""
+    machines: Machines = Field(default_factory=Machines)
     scoring: Scoring = Field(default_factory=Scoring)
     significance: Significance = Field(default_factory=Significance)
     report: Report = Field(default_factory=Report)
@@ -124,6 +160,10 @@ class Study(Settings):
     def _complete(self) -> Self:
         if not (self.grids or self.systems):
             raise refusal("grids", "a study needs at least one grid or system")
+        if self.report.claims and "chrf" not in self.scoring.metrics:
+            raise refusal("report.claims", "needs chrf in scoring.metrics, to tell weak models")
+        if both := set(self.corpora) & set(self.monolingual):
+            raise refusal(f"monolingual.{min(both)}", "a corpus has this name too")
         if both := set(self.report.tables) & set(self.report.figures):
             raise refusal(f"report.figures.{min(both)}", "a table has this name too")
         return self

@@ -70,6 +70,9 @@ class Subwords(Segmentation):
     """Rarer pieces stay out of the vocabulary."""
     capped: bool = False
     """Cut the vocabulary, tags and all, to as many entries as there are merges."""
+    temperature: Positive | None = None
+    """Learn from each language in proportion to its sentences to the power 1/T. Over 1, small
+    languages get more pieces."""
 
 
 class Transformer(Settings):
@@ -151,6 +154,13 @@ class Training(Settings):
     """Pairs with a shorter side are left out."""
     max_pieces: Count = 200
     """Pairs with a longer side are left out."""
+    temperature: Positive | None = None
+    """Draw each direction in proportion to its pairs to the power 1/T."""
+    sampling: Share | None = None
+    """Sub-word sampling: the chance that a piece is cut into two others, and each of those again.
+    Like BPE-dropout it undoes merges, anew in each batch. It also serves SentencePiece."""
+    prior: bool = True
+    """Start the output bias at the logarithm of each piece's frequency."""
     optimiser: Literal["muon", "adam", "lazy_adam"] = "muon"
     """Muon trains the hidden matrices and leaves the rest to Adam. Lazy Adam updates only the
     embedding rows that occur in the update."""
@@ -174,16 +184,22 @@ class Training(Settings):
     smoothing_over: Literal["all", "wrong"] = "all"
     """The pieces that share the smoothed mass."""
     validate_every: Count | Literal["epoch"] | None = None
-    """Steps between measurements of dev loss; by default a tenth of the budget, at most 2,000."""
+    """Steps between validations; by default a tenth of the budget, at most 2,000."""
+    by_accuracy: bool = True
+    """Judge checkpoints by the share of dev pieces that they predict, and not by dev loss. On a
+    small corpus the loss turns upward long before translations stop getting better."""
     patience: Whole = 5
-    """Stop after this many validations without a better dev loss; 0 never stops early."""
+    """Stop after this many validations without a better checkpoint; 0 never stops early."""
     average: Count = 3
-    """Average the last checkpoints. The result is kept if its dev loss beats the best one's."""
+    """Average the last checkpoints. The result is kept if it beats the best one."""
     score_last: Whole = 0
     """Score this many last checkpoints, unaveraged, in place of the final model."""
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     """Of matrix products. `auto` is bfloat16 where it is native, float16 on older GPUs with tensor
     cores, and else float32."""
+    save_seconds: Annotated[Real | None, Unkeyed] = None
+    """Between saves of the whole state. By default 50 times as long as a save takes, but from 15
+    to 180."""
 
     @property
     def peak_rate(self) -> float:
@@ -223,6 +239,9 @@ class Recipe(Settings):
 
     data: Mix = {}
     """Corpora to train on: a list of names, or a mapping from name to size."""
+    back_translation: Mix = {}
+    """Text to back-translate: names from `monolingual`, or corpora that share one language with
+    `data`. The system is first trained without it, to translate it. Parents ignore this."""
     scored_on: Annotated[tuple[Name, ...], BeforeValidator(listed)] = ()
     """Corpora whose dev and test sets are translated; by default those in `data`."""
     directions: Literal["both", "forward", "reverse"] = "both"
@@ -235,16 +254,27 @@ class Recipe(Settings):
     search: Search = Field(default_factory=Search)
     threads: Annotated[Count | None, Unkeyed] = None
     """For training. By default small models share the cores and large ones take them all."""
+    processes: Annotated[Count | None, Unkeyed] = None
+    """How many share one training on each node, each with its own GPU if there are any."""
+    nodes: Annotated[Count | None, Unkeyed] = None
+    """How many Slurm nodes share one training."""
 
 
 class Method(Settings):
     """How a child takes over from its parent."""
 
-    vocabulary: Literal["child", "joint", "parent"] = "child"
-    """The child's own vocabulary, one for both that is fixed before the parent trains, or the
-    parent's with its sub-word model."""
-    new_rows: Literal["random", "zeros"] = "random"
-    """The first values for pieces that the parent lacks."""
+    vocabulary: Literal["child", "joint", "parent", "grown"] = "child"
+    """The child's own vocabulary; one for both that is fixed before the parent trains; the
+    parent's with its sub-word model; or the parent's grown by the child's pieces."""
+    new_rows: Literal["random", "zeros", "mean", "aligned"] = "random"
+    """The first values for pieces that the parent lacks. `mean` averages the parent's pieces that
+    spell them. `aligned` averages those that they translate in the child's corpus; it needs joint
+    sub-words, and without them is `mean`."""
+    frozen: Share | None = None
+    """The share of the steps, at the start, in which only new rows learn."""
+    parent_data: Positive | None = None
+    """Mix in this many of the parent's pairs for each of the child's. Not with the vocabulary
+    `child`, which has dropped the parent's pieces."""
     optimiser: Literal["fresh", "inherit"] = "fresh"
     """Whether the optimiser's moments carry over. Those of new rows start at zero."""
     schedule: Literal["restart", "continue"] = "restart"
@@ -255,4 +285,7 @@ BUILT_IN_METHODS: dict[str, dict[str, Any]] = {
     "dynamic": {},
     "trivial": {"vocabulary": "joint"},
     "kept": {"vocabulary": "parent"},
+    "grown": {"vocabulary": "grown"},
+    "mean": {"new_rows": "mean"},
+    "aligned": {"new_rows": "aligned"},
 }

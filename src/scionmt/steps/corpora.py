@@ -6,7 +6,8 @@ from pathlib import Path
 
 from scionmt.files import read_json, write_tsv
 from scionmt.study.jobs import study_folder
-from scionmt.study.specs import SPLITS, SUMMARY, Corpora, CorpusEntry
+from scionmt.study.specs import SPLITS, SUMMARY
+from scionmt.study.view_specs import Corpora, CorpusEntry
 
 
 def run(spec: Corpora, folder: Path) -> None:

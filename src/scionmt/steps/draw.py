@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scionmt.reporting.data import Data
 from scionmt.study.jobs import study_folder
-from scionmt.study.specs import Draw
+from scionmt.study.view_specs import Draw
 
 
 def run(spec: Draw, folder: Path) -> None:

@@ -10,8 +10,6 @@ from scionmt.transfer.merged import match_rows, overlap, save_merged
 def run(spec: Merge, folder: Path) -> dict[str, int]:
     theirs, ours = Codec.load(spec.parent), Codec.load(spec.child)
     parent, child = theirs.vocabulary, ours.vocabulary
-    origins = match_rows(
-        parent, child, (theirs.segmenter.settings.scheme, ours.segmenter.settings.scheme)
-    )
+    origins = match_rows(parent, child, (theirs.scheme, ours.scheme))
     save_merged(folder / "merged.tsv", child, origins)
     return overlap(parent, child, origins)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from scionmt.corpus.formats import read_pairs
+from scionmt.corpus.formats import read_pairs, read_sentences
 from scionmt.corpus.splits import Draw, split_corpus
 from scionmt.corpus.wheels import read_wheel
 from scionmt.errors import UserError
@@ -27,7 +27,10 @@ def run(spec: Prepare, folder: Path) -> dict[str, Any]:
 
 
 def _pairs(origin: Origin, languages: Pair) -> Iterator[Pair]:
-    if origin.files:
+    check_unchanged(origin.files)
+    if origin.monolingual:
+        yield from ((line, line) for line in read_sentences(origin.files[0].path))
+    elif origin.files:
         yield from read_pairs([file.path for file in origin.files], languages, origin.layout)
     check_unchanged(origin.files)
     for files in map(downloaded, origin.downloads):

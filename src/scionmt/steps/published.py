@@ -7,7 +7,7 @@ from scionmt.files import write_lines
 from scionmt.reporting.data import Data
 from scionmt.steps.draw import draw
 from scionmt.study.jobs import study_folder
-from scionmt.study.specs import Published
+from scionmt.study.view_specs import Published
 
 
 def run(spec: Published, folder: Path) -> None:

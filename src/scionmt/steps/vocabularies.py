@@ -5,7 +5,8 @@ from typing import Any
 
 from scionmt.files import read_json, write_tsv
 from scionmt.study.jobs import study_folder
-from scionmt.study.specs import SUMMARY, Vocabularies
+from scionmt.study.specs import SUMMARY
+from scionmt.study.view_specs import Vocabularies
 
 _COLUMNS = {
     "vocabularies": ["reached", "entries", "pieces", "left_out"],

@@ -22,6 +22,19 @@ def directions(recipe: Recipe, corpora: Iterable[str], study: Study) -> list[Pai
     )
 
 
+def back_translations(recipe: Recipe, text: str, study: Study) -> list[tuple[int, Pair]]:
+    """Each side of the text that the system can translate, and in which direction."""
+    monolingual = study.monolingual.get(text)
+    languages = [monolingual.language] if monolingual else study.corpora[text].languages
+    trained = directions(recipe, recipe.data, study)
+    return [
+        (side, pair)
+        for side, language in enumerate(languages)
+        for pair in trained
+        if pair[0] == language and pair[::-1] in trained
+    ]
+
+
 def check_recipe(system: "System", study: Study) -> None:
     recipe = system.recipe
 
@@ -48,6 +61,12 @@ def check_recipe(system: "System", study: Study) -> None:
     for name in system.scored_on:
         if study.corpora[name].dev.size == study.corpora[name].test.size == 0:
             raise refuse("scored_on", f"the corpus {name} has neither a dev nor a test set")
+    for name in recipe.back_translation:
+        if not back_translations(recipe, name, study):
+            raise refuse(
+                "back_translation",
+                f"{name} must have a language that the system translates both from and into",
+            )
     if recipe.subwords.counted:
         counted = directions(recipe, recipe.subwords.counted, study)
         if missing := set(trained) - set(counted):
@@ -69,8 +88,12 @@ def check_lineage(child: "System") -> None:
         }
     if child.method.optimiser == "inherit":
         fixed["training.optimiser"] = ours.training.optimiser, theirs.training.optimiser
-    if ours.subwords.joint != theirs.subwords.joint and child.method.vocabulary == "parent":
+    if child.method.vocabulary in ("parent", "grown"):
         fixed["subwords.joint"] = ours.subwords.joint, theirs.subwords.joint
+    if child.method.vocabulary == "grown":
+        fixed["subwords.scheme"] = ours.subwords.scheme, theirs.subwords.scheme
+    if child.method.parent_data:
+        fixed["tags"] = ours.tags, theirs.tags
     for key, (value, parents) in fixed.items():
         if value != parents:
             raise UserError(

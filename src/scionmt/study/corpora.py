@@ -1,18 +1,20 @@
 """The jobs that fetch, clean, split and guard a study's corpora."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
 from scionmt.settings.base import short
-from scionmt.settings.corpus import HeldOut, Layout, Source
+from scionmt.settings.corpus import Filters, HeldOut, Layout, Source
 from scionmt.settings.study import Study
+from scionmt.settings.system import Portion
 from scionmt.study import specs
 from scionmt.study.jobs import local_file
 from scionmt.text import Pair
 
-Add = Callable[[str, specs.Spec], Path]
+Add = Callable[..., Path]
+"""Takes a label, a spec, and any folders to wait for that are not in its key."""
 OPUS = "https://object.pouta.csc.fi/OPUS-{name}/{version}/moses/{pair}.txt.zip"
 
 
@@ -37,8 +39,19 @@ class CorpusJobs:
         spec = specs.Unseen(subject=f"corpora.{name}", corpus=corpus, texts=texts)
         return self._add(self._label(name), spec)
 
+    def languages(self, name: str) -> Pair:
+        """Monolingual text is kept as pairs, with each sentence on both sides."""
+        if text := self._study.monolingual.get(name):
+            return text.language, text.language
+        return self._study.corpora[name].languages
+
+    def texts_of(self, mix: Mapping[str, Portion], guard: frozenset[str]) -> dict[str, Path]:
+        """In an order that depends on no name, so that keys don't."""
+        texts = {name: self.text(name, portion.size, guard) for name, portion in mix.items()}
+        return dict(sorted(texts.items(), key=lambda item: item[1]))
+
     def _label(self, name: str) -> str:
-        return "-".join(self._study.corpora[name].languages)
+        return "-".join(dict.fromkeys(self.languages(name)))
 
     def _select(self, name: str, size: int | None, guard: frozenset[str]) -> Path:
         spec = specs.Select(
@@ -53,7 +66,24 @@ class CorpusJobs:
         self.texts.setdefault(name, {})[folder] = description
         return folder
 
+    def _prepare_monolingual(self, name: str) -> Path:
+        key = f"monolingual.{name}"
+        files = [local_file(path, f"{key}.files") for path in self._study.monolingual[name].files]
+        spec = specs.Prepare(
+            subject=key,
+            languages=self.languages(name),
+            origins=tuple(
+                specs.Origin(files=(file,), layout=Layout(), monolingual=True) for file in files
+            ),
+            draws=dict.fromkeys(specs.SPLITS, (0, ())),
+            filters=Filters(drop_untranslated=False),
+            seed=1,
+        )
+        return self._add(self._label(name), spec)
+
     def _prepare(self, name: str) -> Path:
+        if name in self._study.monolingual:
+            return self._prepare_monolingual(name)
         corpus = self._study.corpora[name]
 
         def draw(held_out: HeldOut) -> tuple[int | None, tuple[int, ...]]:

@@ -11,19 +11,22 @@ from pydantic import BaseModel
 from scionmt.errors import UserError
 from scionmt.files import digest, read_json, write_json
 from scionmt.settings.base import Unkeyed
-from scionmt.study.specs import KINDS, SUMMARY, LocalFile, Spec
+from scionmt.study import view_specs  # noqa: F401  (it adds its kinds to KINDS)
+from scionmt.study.specs import KINDS, SUMMARY, Gate, LocalFile, Spec
 
 RESULTS = Path("results")
 STORE = RESULTS / "store"
 JOB = "job.json"
+LOG = "log.txt"
+Needs = dict[Path, set[Gate | None]]
 
 
 @dataclass(frozen=True)
 class Job:
     folder: Path
     spec: Spec
-    needs: tuple[Path, ...]
-    """The folders of the jobs that it waits for."""
+    needs: Needs
+    """The folders of the jobs that it waits for, each if any of its gates is None or open."""
     products: tuple[Path, ...] = ()
     """Outputs outside its folder."""
 
@@ -36,11 +39,20 @@ class Job:
     def done(self) -> bool:
         return (self.folder / SUMMARY).exists()
 
-    def write(self) -> None:
+    def write(self, **more: object) -> None:
         """Leave the spec in the job's folder, where its step looks for it."""
-        write_json(
-            self.folder / JOB, {"kind": self.spec.kind, "spec": self.spec.model_dump(mode="json")}
-        )
+        spec = self.spec.model_dump(mode="json")
+        write_json(self.folder / JOB, {"kind": self.spec.kind, "spec": spec, **more})
+
+
+def passes(gate: Gate | None) -> bool:
+    """Whether halving has kept what stands behind this gate."""
+    return not gate or gate.entrant in read_json(gate.choice / SUMMARY)["kept"]
+
+
+def patterns(kind: str) -> list[str]:
+    """A rule's outputs."""
+    return [f"{STORE}/{kind}/{{job}}/{name}" for name in (*KINDS[kind].outputs, SUMMARY)]
 
 
 def read_spec(folder: Path) -> Spec:
@@ -56,18 +68,19 @@ def make_job(
     products: Iterable[Path] = (),
 ) -> Job:
     """`label` must follow from the spec's key, or a change of name would redo the work."""
-    needs = dict.fromkeys(also_needs)
+    needs: Needs = {folder: {None} for folder in also_needs}
     text = json.dumps([spec.kind, spec.revision, _keyed(spec, needs)], sort_keys=True)
     key = hashlib.sha256(text.encode()).hexdigest()[:12]
-    return Job(parent / f"{label}-{key}", spec, tuple(needs), tuple(products))
+    return Job(parent / f"{label}-{key}", spec, needs, tuple(products))
 
 
-def _keyed(value: object, needs: dict[Path, None]) -> object:
+def _keyed(value: object, needs: Needs, gate: Gate | None = None) -> object:
     """Settings that are None, false or empty are left out, so adding such a one keeps old keys."""
     if isinstance(value, BaseModel):
         fields = type(value).model_fields
+        gate = None if isinstance(value, Gate) else getattr(value, "gate", gate)
         return {
-            name: _keyed(item, needs)
+            name: _keyed(item, needs, gate)
             for name, item in value
             if not (
                 item is None
@@ -77,11 +90,11 @@ def _keyed(value: object, needs: dict[Path, None]) -> object:
             )
         }
     if isinstance(value, dict):
-        return {name: _keyed(item, needs) for name, item in value.items()}
+        return {name: _keyed(item, needs, gate) for name, item in value.items()}
     if isinstance(value, tuple):
-        return [_keyed(item, needs) for item in value]
+        return [_keyed(item, needs, gate) for item in value]
     if isinstance(value, Path):
-        needs[value] = None
+        needs.setdefault(value, set()).add(gate)
         return value.as_posix()
     return value
 

@@ -1,21 +1,20 @@
 """The jobs in the store that a study's systems need. Equal work gets one key, and so one job."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from scionmt.settings.base import short
 from scionmt.settings.study import Study
-from scionmt.settings.system import Portion, Segmentation
 from scionmt.study import specs
-from scionmt.study.compatibility import SOURCE_SIDES, directions
+from scionmt.study.compatibility import SOURCE_SIDES, back_translations
 from scionmt.study.corpora import CorpusJobs
+from scionmt.study.halving import plan_halving
 from scionmt.study.jobs import STORE, Job, make_job
 from scionmt.study.pretrained import adopt, is_ours
+from scionmt.study.subwords import SubwordJobs, languages_label
 from scionmt.study.systems import System, expand
-from scionmt.text import tags_for
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,9 @@ class Planned:
     texts: dict[str, Path]
     """What it trains on, by corpus."""
     model: Path
+    preparation: tuple[Path, ...]
+    """For back-translation: the model that translates, and its work."""
+    translations: Path
     scores: Path
     directions: list[tuple[str, specs.Direction]]
     """What it is scored on, each with the corpus's name."""
@@ -39,15 +41,16 @@ class Plan:
         self.jobs: dict[Path, Job] = {}
         self.corpora = CorpusJobs(study, self.add)
         systems = expand(study)
+        self.subwords = SubwordJobs(study, systems, self.corpora, self.add)
         self._held_out = self._plan_held_out(systems)
-        self._largest: dict[specs.Learn, int] = defaultdict(int)
-        for system in systems:
-            for role in (0, 1):
-                learn = self._learn(system, role)
-                self._largest[_any_size(learn)] = max(learn.size, self._largest[_any_size(learn)])
         self.systems: dict[str, Planned] = {}
         for system in systems:
             self.systems[system.name] = self._plan(system)
+        self.contests = (
+            plan_halving(study.halving, self.systems.values(), self.jobs, self.add)
+            if study.halving
+            else {}
+        )
 
     def add(self, label: str, spec: specs.Spec, also_needs: Iterable[Path] = ()) -> Path:
         job = make_job(STORE / spec.kind, label, spec, also_needs)
@@ -72,26 +75,12 @@ class Plan:
 
     # Text, and the guard
 
-    def _subword_guard(self, system: System) -> frozenset[str]:
-        subwords = system.recipe.subwords
-        return system.guard.union(subwords.text, subwords.counted)
-
-    def _texts(self, mix: Mapping[str, Portion], guard: frozenset[str]) -> dict[str, Path]:
-        """In an order that depends on no name, so that keys don't."""
-        texts = {
-            name: self.corpora.text(name, portion.size, guard) for name, portion in mix.items()
-        }
-        return dict(sorted(texts.items(), key=lambda item: item[1]))
-
-    def _learnt_from(self, system: System) -> dict[Path, frozenset[str]]:
+    def learnt_from(self, system: System) -> dict[Path, frozenset[str]]:
         """Each text that the system or its sub-word models learn from, and its guard."""
-        recipe, owner = system.recipe, _vocabulary_owner(system)
-        subwords, guard = owner.recipe.subwords, self._subword_guard(owner)
-        mixes = [(mix or owner.recipe.data, guard) for mix in (subwords.text, subwords.counted)]
-        return {
-            text: guard
-            for mix, guard in [*mixes, (recipe.data, system.guard)]
-            for text in self._texts(mix, guard).values()
+        return self.subwords.texts(system) | {
+            text: system.guard
+            for mix in (system.recipe.data, system.recipe.back_translation)
+            for text in self.corpora.texts_of(mix, system.guard).values()
         }
 
     def _plan_held_out(self, systems: list[System]) -> dict[str, Path]:
@@ -102,94 +91,40 @@ class Plan:
                 for corpus in system.scored_on:
                     unguarded[corpus].add(self.adopted(system))
             for ancestor in filter(None, (system, system.parent)):
-                for text, guard in self._learnt_from(ancestor).items():
+                for text, guard in self.learnt_from(ancestor).items():
                     for corpus in set(system.scored_on) - guard:
                         unguarded[corpus].add(text)
         return {corpus: self.corpora.unseen(corpus, texts) for corpus, texts in unguarded.items()}
 
-    # Sub-words. `role` is 0 for the source side of a model and 1 for the target side.
+    # Vocabularies
 
-    def _parts(
-        self, owner: System, mix: Mapping[str, Portion], role: int
-    ) -> tuple[specs.Part, ...]:
-        recipe, mix = owner.recipe, mix or owner.recipe.data
-        sides = (
-            (0, 1)
-            if recipe.subwords.joint
-            else sorted(s ^ role for s in SOURCE_SIDES[recipe.directions])
-        )
-        return tuple(
-            specs.Part(
-                text=text,
-                side=side,
-                language=self.study.corpora[name].languages[side],
-                weight=mix[name].weight,
-            )
-            for name, text in self._texts(mix, self._subword_guard(owner)).items()
-            for side in sides
-        )
+    def _lenders(self, system: System) -> list[dict[str, Any]]:
+        """Where the parent's source and target vocabularies are."""
+        if system.parent:
+            return [{"lender": each} for each in self.systems[system.parent.name].vocabularies]
+        return [
+            {"lender": self.adopted(system), "inside": f"model/{side}"}
+            for side in ("source", "target")
+        ]
 
-    def _learn(self, system: System, role: int) -> specs.Learn:
-        owner = _vocabulary_owner(system)
-        subwords = owner.recipe.subwords
-        segmentation = Segmentation(
-            scheme=subwords.scheme,
-            split_punctuation=subwords.split_punctuation and subwords.scheme == "bpe",
-            lossless=subwords.lossless,
-        )
-        parts = self._parts(owner, subwords.text, role)
-        return specs.Learn(segmentation=segmentation, parts=parts, size=owner.cell.vocabulary)
+    def _borrowed(self, system: System, label: str = "kept", **how: Any) -> Path:
+        if list(how) == ["lender"]:
+            return how["lender"]
+        return self.add(label, specs.Borrow(subject=system.name, **how))
 
-    def _learnt(self, wanted: specs.Learn) -> Path:
-        """BPE is learnt once, at the largest size: its first merges are the smaller models."""
-        size = (
-            self._largest[_any_size(wanted)] if wanted.segmentation.scheme == "bpe" else wanted.size
-        )
-        languages = _languages(part.language for part in wanted.parts)
-        spec = wanted.model_copy(update={"size": size, "subject": f"the sub-words of {languages}"})
-        return self.add(f"{languages}.{size}", spec)
+    def parents_vocabularies(self, system: System) -> list[Path]:
+        return [self._borrowed(system, **lender) for lender in self._lenders(system)]
 
     def _vocabulary(self, system: System, role: int) -> Path:
-        recipe = _vocabulary_owner(system).recipe
-        subwords, learn = recipe.subwords, self._learn(system, role)
-        pairs = directions(recipe, subwords.counted or recipe.data, self.study)
-        tags = {tag for pair in pairs for tag in tags_for(recipe.tags, *pair)}
-        parts = self._parts(_vocabulary_owner(system), subwords.counted, role)
-        label = f"{_languages(part.language for part in parts)}.{short(learn.size)}"
-        spec = specs.Count(
-            subject=f"the vocabulary {label}",
-            subwords=learn,
-            learnt=self._learnt(learn),
-            parts=parts,
-            tags=tuple(sorted(tags)) if subwords.joint or role == 0 else (),
-            min_count=subwords.min_count,
-            capped=subwords.capped,
-        )
-        return self.add(label, spec, [spec.learnt])
-
-    def _parents_vocabularies(self, system: System, **added: Any) -> tuple[Path, Path]:
-        """As they are, or with what a child that keeps them needs."""
-        if system.parent:
-            lenders = [(each, "") for each in self.systems[system.parent.name].vocabularies]
-        else:
-            lenders = [(self.adopted(system), f"model/{side}") for side in ("source", "target")]
-        source, target = (
-            self.add(
-                "kept", specs.Borrow(subject=system.name, lender=lender, inside=inside, **added)
-            )
-            if inside or added
-            else lender
-            for lender, inside in lenders
-        )
-        return source, target
-
-    def _vocabularies(self, system: System) -> tuple[Path, Path]:
-        recipe = system.recipe
-        if system.method and system.method.vocabulary == "parent":
-            pairs = directions(recipe, recipe.data, self.study)
-            tags = sorted({tag for pair in pairs for tag in tags_for(recipe.tags, *pair)})
-            return self._parents_vocabularies(system, tags=tags, lossless=recipe.subwords.lossless)
-        return self._vocabulary(system, 0), self._vocabulary(system, 1)
+        recipe, kind = system.recipe, system.method and system.method.vocabulary
+        if kind == "parent":
+            tags = self.subwords.tags(recipe, recipe.data)
+            lender = self._lenders(system)[role]
+            return self._borrowed(system, **lender, tags=tags, lossless=recipe.subwords.lossless)
+        own = self.subwords.vocabulary(system, role)
+        if kind == "grown":
+            return self._borrowed(system, "grown", **self._lenders(system)[role], grown_by=own)
+        return own
 
     # Models
 
@@ -228,33 +163,61 @@ class Plan:
                 ours.name.rpartition("-")[0],
                 specs.Merge(subject=system.name, parent=theirs, child=ours),
             )
-            for theirs, ours in zip(self._parents_vocabularies(system), vocabularies, strict=True)
+            for theirs, ours in zip(self.parents_vocabularies(system), vocabularies, strict=True)
         )
         return specs.Inheritance(
             parent=parent,
             method=system.method,
             merged=(source, target),
             pretrained=not system.parent,
+            lessons=self._spec(parent).lessons if system.method.parent_data else (),
         )
 
-    def _plan(self, system: System) -> Planned:
+    def _spec(self, model: Path) -> specs.Train:
+        spec = self.jobs[model].spec
+        assert isinstance(spec, specs.Train)
+        return spec
+
+    def _train(self, system: System, synthetic: tuple[specs.Synthetic, ...] = ()) -> Path:
         recipe = system.recipe
-        vocabularies = self._vocabularies(system)
-        texts = self._texts(recipe.data, system.guard)
+        vocabularies = self._vocabulary(system, 0), self._vocabulary(system, 1)
+        texts = self.corpora.texts_of(recipe.data, system.guard)
         train = specs.Train(
             subject=system.name,
             vocabularies=vocabularies,
             lessons=tuple(self._lessons(system, texts, vocabularies)),
-            texts=tuple(sorted(self._learnt_from(system))),
+            texts=tuple(sorted(self.learnt_from(system))),
             inheritance=self._inheritance(system, vocabularies),
             tags=recipe.tags,
             model=recipe.model,
             training=recipe.training,
             seed=system.cell.seed,
+            synthetic=synthetic,
         )
-        languages = _languages(each for lesson in train.lessons for each in lesson.languages)
-        label = f"{languages}.{_size(vocabularies)}{'.child' * bool(system.method)}"
-        model = self.add(label, train)
+        languages = languages_label(each for lesson in train.lessons for each in lesson.languages)
+        return self.add(f"{languages}.{_size(vocabularies)}{'.child' * bool(system.method)}", train)
+
+    def _back_translated(self, system: System) -> tuple[Path, tuple[Path, ...]]:
+        """The model, and the jobs that make its synthetic pairs."""
+        recipe, synthetic = system.recipe, []
+        teacher = self._train(
+            replace(system, recipe=recipe.model_copy(update={"back_translation": {}}))
+        )
+        for name, text in self.corpora.texts_of(recipe.back_translation, system.guard).items():
+            for side, pair in back_translations(recipe, name, self.study):
+                spec = specs.BackTranslate(
+                    subject=system.name, model=teacher, text=text, side=side, languages=pair
+                )
+                ids, weight = self.add("-".join(pair), spec), recipe.back_translation[name].weight
+                synthetic.append(specs.Synthetic(languages=pair[::-1], ids=ids, weight=weight))
+        return self._train(system, tuple(synthetic)), (teacher, *(each.ids for each in synthetic))
+
+    def _plan(self, system: System) -> Planned:
+        recipe = system.recipe
+        model, preparation = (
+            self._back_translated(system) if recipe.back_translation else (self._train(system), ())
+        )
+        train, label = self._spec(model), model.name.rpartition("-")[0]
         scored = [
             (name, each) for name in system.scored_on for each in self._directions(system, name)
         ]
@@ -266,26 +229,20 @@ class Plan:
                 subject=system.name, model=model, directions=exams, search=recipe.search
             ),
         )
-        merged = train.inheritance.merged if train.inheritance else None
         return Planned(
-            system, vocabularies, merged, texts, model, self.scores(translations, exams), scored
+            system=system,
+            vocabularies=train.vocabularies,
+            merged=train.inheritance.merged if train.inheritance else None,
+            texts=self.corpora.texts_of(recipe.data, system.guard),
+            model=model,
+            preparation=preparation,
+            translations=translations,
+            scores=self.scores(translations, exams),
+            directions=scored,
         )
 
 
-def _vocabulary_owner(system: System) -> System:
-    if system.parent and system.method and system.method.vocabulary != "child":
-        return system.parent
-    return system
-
-
-def _any_size(learn: specs.Learn) -> specs.Learn:
-    return learn.model_copy(update={"size": 0})
-
-
-def _languages(languages: Iterable[str]) -> str:
-    return "+".join(sorted(set(languages))[:8])
-
-
 def _size(vocabularies: tuple[Path, Path]) -> str:
-    """For a label: `4k`, or `kept`."""
-    return vocabularies[0].name.rpartition("-")[0].rpartition("+")[2].partition(".")[2] or "kept"
+    """For a label: `4k`, `kept` or `grown`."""
+    label = vocabularies[0].name.rpartition("-")[0]
+    return label.rpartition("+")[2].partition(".")[2] or label

@@ -5,11 +5,11 @@ whenever its step starts to write something else for the same spec.
 """
 
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 from scionmt.settings.base import Settings, Unkeyed
 from scionmt.settings.corpus import Filters, Layout
-from scionmt.settings.report import Figure, Scoring, Significance, Table
+from scionmt.settings.report import Scoring
 from scionmt.settings.system import Method, Model, Search, Segmentation, Tags, Training
 from scionmt.text import Pair
 
@@ -57,6 +57,8 @@ class Origin(Settings):
     sacrebleu: str | None = None
     layout: Layout
     sample: int | None = None
+    monolingual: bool = False
+    """If so, each line stands on both sides of a pair."""
 
 
 class Prepare(Spec):
@@ -100,6 +102,7 @@ class Learn(Spec):
     segmentation: Segmentation
     parts: tuple[Part, ...]
     size: int
+    temperature: float | None = None
 
 
 class Count(Spec):
@@ -129,6 +132,8 @@ class Borrow(Spec):
     """Where in the lender's folder the vocabulary is."""
     tags: tuple[str, ...] = ()
     lossless: bool = False
+    grown_by: Path | None = None
+    """A child's vocabulary, whose sub-word model then takes the place of the lender's."""
 
 
 class Encode(Spec):
@@ -161,6 +166,24 @@ class Lesson(Direction):
     weight: float
 
 
+class BackTranslate(Spec):
+    kind = "backtranslate"
+    outputs = Encode.outputs
+    model: Path
+    text: Path
+    side: int
+    languages: Pair
+    """That of the text, and the one to put it into. The ids have the new text on side 0."""
+
+
+class Synthetic(Settings):
+    """Back-translated pairs."""
+
+    languages: Pair
+    ids: Path
+    weight: float
+
+
 class Inheritance(Settings):
     parent: Path
     method: Method
@@ -168,6 +191,8 @@ class Inheritance(Settings):
     """For the source and the target vocabulary."""
     pretrained: bool = False
     """If so, the architecture is the parent's, and only dropout is the child's own."""
+    lessons: tuple[Lesson, ...] = ()
+    """The parent's, if some of its data is mixed in."""
 
 
 class Train(Spec):
@@ -182,6 +207,43 @@ class Train(Spec):
     model: Model
     training: Training
     seed: int
+    synthetic: tuple[Synthetic, ...] = ()
+    head_start: Annotated[Path | None, Unkeyed] = None
+    """A trial to go on from. The result is the same without it."""
+
+
+class Gate(Settings):
+    """What has a gate is needed only if halving keeps that entrant."""
+
+    choice: Path
+    entrant: str
+
+
+class Trial(Spec):
+    kind = "trial"
+    train: Train
+    share: float
+    """Of the budget."""
+    directions: tuple[Direction, ...]
+
+
+class Entrant(Settings):
+    name: str
+    trial: Path
+    gate: Gate | None = None
+
+
+class Choose(Spec):
+    kind = "choose"
+    entrants: tuple[Entrant, ...]
+    keep: int
+
+
+class Twins(Spec):
+    kind = "twins"
+    held_out: Path
+    parts: tuple[tuple[Part, ...], tuple[Part, ...]]
+    """For each side of the test set, the training text in its language."""
 
 
 class Translate(Spec):
@@ -199,82 +261,3 @@ class Score(Spec):
     """Without any, the source is scored as its own translation."""
     directions: tuple[Direction, ...]
     scoring: Scoring
-
-
-# The jobs below write what a user opens, in the study's folder.
-
-Labels = dict[str, str | int]
-"""The columns that say which system a row is about."""
-
-
-class Design(Spec):
-    kind = "design"
-    systems: tuple[Labels, ...]
-
-
-class CorpusEntry(Settings):
-    name: str
-    languages: Pair
-    prepared: Path
-    sources: tuple[tuple[str, str], ...]
-    """Name and note."""
-    texts: tuple[tuple[str, Path], ...]
-    """What systems take of it, each with a description."""
-    unseen: Path | None = None
-
-
-class Corpora(Spec):
-    kind = "corpora"
-    corpora: tuple[CorpusEntry, ...]
-
-
-class VocabularyEntry(Settings):
-    labels: Labels
-    side: Literal["joint", "source", "target"]
-    vocabulary: Path
-    merged: Path | None = None
-
-
-class Vocabularies(Spec):
-    kind = "vocabularies"
-    entries: tuple[VocabularyEntry, ...]
-
-
-class ScoreEntry(Settings):
-    labels: Labels
-    model: Path | None = None
-    scores: Path
-    directions: tuple[tuple[str, str], ...]
-    """Corpus and direction, in the order of the score job's."""
-    parent_texts: tuple[Path, ...] = ()
-    child_texts: tuple[Path, ...] = ()
-    adopted: Path | None = None
-
-
-class Collect(Spec):
-    kind = "scores"
-    entries: tuple[ScoreEntry, ...]
-    significance: Significance
-
-
-class Draw(Spec):
-    kind = "draw"
-    name: str
-    table: Table | None = None
-    figure: Figure | None = None
-    tables: tuple[Path, ...]
-    """The jobs that write the TSV files it reads."""
-    published: LocalFile | None = None
-
-
-class Published(Spec):
-    kind = "published"
-    views: tuple[Draw, ...]
-
-
-class Page(Spec):
-    kind = "report"
-    tables: tuple[str, ...]
-    figures: tuple[tuple[str, str], ...]
-    """Name and caption."""
-    drawn: tuple[Path, ...]

@@ -1,9 +1,11 @@
 """What is going on in the store: which jobs are running, and which no study uses."""
 
 import fcntl
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from scionmt.errors import UserError
 from scionmt.files import read_lines, write_lines
@@ -13,25 +15,32 @@ from scionmt.study.specs import KINDS
 _USES = ".jobs/uses.txt"
 
 
+def try_lock(stream: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
+    """The lock lasts while the file is open, so it ends with the process, however that ends."""
+    try:
+        fcntl.flock(stream, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 @contextmanager
 def working_in(folder: Path) -> Iterator[None]:
-    """Hold a job's folder. The lock ends with the process, however that ends."""
+    """Hold a folder."""
     with (folder / ".lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"another process is working in {folder}") from None
+        if not try_lock(lock):
+            time.sleep(0.2)  # it may only be `is_running`, looking
+            if not try_lock(lock):
+                raise UserError(f"another process is working in {folder}")
         yield
 
 
 def is_running(folder: Path) -> bool:
-    if not (folder / ".lock").exists():
-        return False
     try:
-        with working_in(folder):
-            return False
-    except UserError:
-        return True
+        with (folder / ".lock").open() as lock:
+            return not try_lock(lock, fcntl.LOCK_SH)
+    except FileNotFoundError:
+        return False
 
 
 def record_uses(study: Path, folders: Iterable[Path]) -> None:

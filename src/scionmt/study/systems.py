@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from scionmt.errors import UserError, nearest
 from scionmt.settings.base import short
 from scionmt.settings.load import check, merge
-from scionmt.settings.study import Exclusion, Grid, Parent, Study
+from scionmt.settings.study import Exclusion, Grid, Parent, Study, Variant
 from scionmt.settings.system import BUILT_IN_METHODS, FINE_TUNING, Method, Portion, Recipe
 from scionmt.study.compatibility import check_lineage, check_recipe
 from scionmt.study.pretrained import is_ours
@@ -95,17 +95,31 @@ class _Expansion:
         self.methods = {
             name: check(Method, layer, f"methods.{name}") for name, layer in layers.items()
         }
+        for name, method in self.methods.items():
+            if method.parent_data and method.vocabulary == "child":
+                raise UserError(
+                    f"methods.{name}.parent_data: needs the vocabulary grown, joint or parent"
+                )
         self._recipes: dict[tuple[str, str, str], Any] = {}
         # Whatever is defined is checked, whether or not a grid uses it.
         self._checked(Recipe, study.defaults, "defaults")
         self.children = {name: self.child(name, "") for name in study.children}
         for name in study.parents:
             _known(self.parent(name, "").guard or (), study.children, f"parents.{name}.guard")
-        for name, layer in study.variants.items():
-            self._checked(Recipe, merge(study.defaults, layer), f"variants.{name}")
+        self._for_children = {
+            name
+            for name, layer in study.variants.items()
+            if self._checked(
+                Variant, merge(study.defaults, layer), f"variants.{name}"
+            ).children_only
+        }
 
     def parent(self, name: str, variant: str) -> Parent:
-        return self._recipe(Parent, "parents", name, variant)
+        parent = self._recipe(Parent, "parents", name, variant and self._parents_variant(variant))
+        return parent.model_copy(update={"back_translation": {}})
+
+    def _parents_variant(self, variant: str) -> str:
+        return "" if variant in self._for_children else variant
 
     def child(self, name: str, variant: str) -> Recipe:
         return self._recipe(Recipe, "children", name, variant)
@@ -120,6 +134,7 @@ class _Expansion:
                 tree["data"] = tree.get("data") or [name]
             if variant:
                 tree, key = merge(tree, self.study.variants[variant]), f"variants.{variant}"
+                tree.pop("children_only", None)
             self._recipes[group, name, variant] = self._checked(kind, tree, key)
         return self._recipes[group, name, variant]
 
@@ -132,6 +147,8 @@ class _Expansion:
             "subwords.counted": recipe.subwords.counted,
         }.items():
             _known(names, self.study.corpora, f"{key}.{setting}")
+        texts = [*self.study.monolingual, *self.study.corpora]
+        _known(recipe.back_translation, texts, f"{key}.back_translation")
         return recipe
 
     def cells(self) -> Iterator[Cell]:
@@ -182,6 +199,7 @@ class _Expansion:
 
     def system(self, cell: Cell) -> System:
         if cell.transfer == PARENT:
+            cell = replace(cell, variant=self._parents_variant(cell.variant))
             return self._parent_system(cell, self.parent(cell.parent, cell.variant))
         child = self.child(cell.child, cell.variant)
         system = System(cell, child, _corpora(child))
@@ -204,9 +222,14 @@ class _Expansion:
     def _adopted(self, child: System, model: str) -> System:
         cell, recipe, method = child.cell, child.recipe, self.methods.get(child.cell.transfer)
         key = f"parents.{cell.parent}.pretrained"
-        if not method or method.vocabulary == "joint" or method.optimiser == "inherit":
+        if (
+            not method
+            or method.vocabulary == "joint"
+            or method.optimiser == "inherit"
+            or method.parent_data
+        ):
             raise UserError(f"{key}: {cell.transfer} transfer needs a parent that is trained here")
-        if method.vocabulary == "child" and not recipe.subwords.joint:
+        if method.vocabulary != "parent" and not recipe.subwords.joint:
             raise UserError(f"{key}: the child {cell.child} needs `subwords.joint: true`")
         if not is_ours(model) and "optimiser" not in recipe.training.model_fields_set:
             recipe = recipe.model_copy(
@@ -215,7 +238,8 @@ class _Expansion:
         return replace(child, recipe=recipe, method=method, pretrained=model)
 
     def _descendant(self, child: System, parent: Parent) -> System:
-        cell, method = child.cell, self.methods[child.cell.transfer]
+        method = self.methods[child.cell.transfer]
+        cell = replace(child.cell, variant=self._parents_variant(child.cell.variant))
         if method.vocabulary != "joint":
             return replace(child, parent=self._parent_system(cell, parent), method=method)
         # Unless told otherwise, the vocabulary is made from both corpora. The child's is taken

@@ -5,21 +5,25 @@ predecessor: a changed key is then a missing output, whatever the files' times s
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 from scionmt.errors import UserError, nearest
-from scionmt.settings.report import Figure, Table
+from scionmt.settings.report import Figure, Table, Where
 from scionmt.settings.system import BUILT_IN_METHODS
-from scionmt.study import specs
+from scionmt.study import specs, view_specs
+from scionmt.study.entries import Entries
 from scionmt.study.jobs import RESULTS, Job, local_file, make_job
-from scionmt.study.plan import Plan, Planned
-from scionmt.study.systems import COPY, JOINT, PARENT, System
-from scionmt.text import Pair
+from scionmt.study.plan import Plan
+from scionmt.study.systems import COPY, JOINT, PARENT
 
 # The job that writes the TSV files behind each kind of table and of figure.
 _TABLE_SOURCES = {
     "scores": "scores",
+    "gains": "verdict",
+    "twins": "verdict",
+    "halving": "verdict",
+    "findings": "findings",
+    "time": "provenance",
     "corpora": "corpora",
     "cleaning": "corpora",
     "vocabularies": "vocabularies",
@@ -42,142 +46,97 @@ class Views:
         self.folder = RESULTS / plan.study.name
         self.jobs: dict[str, Job] = {}
         """By the name of their rule."""
-        self._labels = {name: self._label(each.system) for name, each in plan.systems.items()}
-        self._add("design", specs.Design(systems=tuple(self._labels.values())), ["systems.tsv"])
-        self._add("corpora", self._corpora(), ["corpora.tsv", "cleaning.tsv"])
-        pieces = ["vocabularies.tsv", "overlap.tsv", "piece_usage.tsv", "piece_lengths.tsv"]
-        self._add("vocabularies", self._vocabularies(), pieces)
-        self._add(
-            "scores", self._scores(), ["scores.tsv", "summary.tsv", "curves.tsv", "tables.json"]
-        )
-
-        report = plan.study.report
-        self.tables = [self._draw(name, view) for name, view in report.tables.items()]
-        self.figures = [self._draw(name, view) for name, view in report.figures.items()]
-        views: dict[str, Table | Figure] = {**report.tables, **report.figures}
+        self._entries, report = Entries(plan), plan.study.report
+        self._tabulate()
+        tables = [self._draw(name, view) for name, view in report.tables.items()]
+        figures = [self._draw(name, view) for name, view in report.figures.items()]
         design = (self.jobs["design"].folder,)
-        drawn = [job.spec for job in self.tables + self.figures if isinstance(job.spec, specs.Draw)]
+        drawn = [job.spec for job in tables + figures if isinstance(job.spec, view_specs.Draw)]
         redrawn = tuple(
             each.model_copy(update={"tables": design}) for each in drawn if each.published
         )
-        self.published = self._add(
-            "published", specs.Published(views=redrawn), ["published/README.md"]
-        )
-        self.overlap = [
-            self.jobs[f"draw_{name}"] for name, view in views.items() if view.kind == "overlap"
-        ]
-        self.pieces = [
-            self.jobs[f"draw_{name}"]
-            for name, view in views.items()
-            if view.kind.startswith("piece")
-        ]
-        page = specs.Page(
-            tables=tuple(report.tables),
-            figures=tuple((name, figure.caption) for name, figure in report.figures.items()),
-            drawn=tuple(job.folder for job in self.tables + self.figures),
-        )
-        self._add("report", page, ["report.html"])
+        self._add("published", view_specs.Published(views=redrawn), ["published/README.md"])
+        read = [self.jobs[name] for name in ("design", "verdict", "provenance", "corpora")]
+        page = view_specs.Page(drawn=tuple(job.folder for job in (*tables, *figures, *read)))
+        self._add("report", page, ["report.html", "verdict.txt"])
 
-    def _add(self, name: str, spec: specs.Spec, files: Iterable[str]) -> Job:
+        views: dict[str, Table | Figure] = {**report.tables, **report.figures}
+
+        def drawing(*kinds: str) -> list[Job]:
+            chosen = (name for name, view in views.items() if view.kind in kinds)
+            return [self.jobs["vocabularies"], *(self.jobs[f"draw_{name}"] for name in chosen)]
+
+        self.targets = {
+            "all": [job for name, job in self.jobs.items() if name not in ("published", "advice")],
+            "tables": tables,
+            "figures": figures,
+            "overlap": drawing("overlap"),
+            "pieces": drawing("piece_usage", "piece_lengths"),
+            "fetch": [job for job in plan.jobs.values() if job.spec.kind == "download"],
+        }
+        self.shown = {
+            f"draw_{name}": f"tables/{name}.md"
+            for name, table in report.tables.items()
+            if table.kind in ("scores", "gains", "findings")
+        } | {"advice": "advice.md", "report": "verdict.txt"}
+        """By rule, the file to print when it has run."""
+
+    def _tabulate(self) -> None:
+        """The jobs that write the TSV files."""
+        entries, study, report = self._entries, self._study, self._study.report
+        design = view_specs.Design(
+            systems=tuple(entries.labels.values()), tables=report.tables, figures=report.figures
+        )
+        self._add("design", design, ["systems.tsv", "views.json"])
+        self._add("corpora", entries.corpora(), ["corpora.tsv", "cleaning.tsv"])
+        pieces = ["vocabularies.tsv", "overlap.tsv", "piece_usage.tsv", "piece_lengths.tsv"]
+        self._add("vocabularies", entries.vocabularies(), pieces)
+        self._add("advice", view_specs.Advise(fits=entries.fits()), ["advice.md"])
+        scored = entries.scores()
+        self._add(
+            "scores",
+            view_specs.Collect(entries=scored, significance=study.significance),
+            ["scores.tsv", "summary.tsv", "curves.tsv", "tables.json"],
+        )
+        self._check_where(report.reference, "report.reference")
+        judge = view_specs.Judge(
+            entries=scored,
+            test_sets=entries.test_sets(),
+            contestants=entries.contestants(),
+            reference=report.reference,
+        )
+        files = ["verdict.tsv", "gains.tsv", "twins.tsv", "halving.tsv", "samples.json"]
+        self._add("verdict", judge, files)
+        for number, claim in enumerate(report.claims):
+            for side in ("more", "less"):
+                for where in getattr(claim, side):
+                    self._check_where(where, f"report.claims[{number}].{side}")
+        if report.claims:
+            findings = view_specs.Findings(
+                entries=scored,
+                claims=report.claims,
+                vocabularies=self.jobs["vocabularies"].folder,
+                published=self._published("scores"),
+            )
+            self._add("findings", findings, ["findings.tsv"])
+        provenance = entries.provenance()
+        self._add("provenance", provenance, ["provenance.json", "times.tsv"], ["verdict"])
+
+    def _add(
+        self, name: str, spec: specs.Spec, files: Iterable[str], after: Iterable[str] = ()
+    ) -> Job:
         spec = spec.model_copy(update={"subject": spec.subject or name})
-        products = [self.folder / file for file in files]
-        self.jobs[name] = make_job(self.folder / ".jobs" / name, "key", spec, products=products)
+        self.jobs[name] = make_job(
+            self.folder / ".jobs" / name,
+            "key",
+            spec,
+            also_needs=[self.jobs[each].folder for each in after],
+            products=[self.folder / file for file in files],
+        )
         return self.jobs[name]
 
-    def _sides(self, system: System) -> dict[str, dict[str, int | None]]:
-        """The corpora, with their sizes, on the parent's side of a system and on the child's."""
-        sizes = {name: portion.size for name, portion in system.recipe.data.items()}
-        if system.cell.transfer == PARENT:
-            return {"parent": sizes, "child": {}}
-        if system.cell.transfer == JOINT:
-            child = {name: sizes.pop(name) for name in system.child_data}
-            return {"parent": sizes, "child": child}
-        return {
-            "parent": self._sides(system.parent)["parent"] if system.parent else {},
-            "child": sizes,
-        }
-
-    def _label(self, system: System) -> specs.Labels:
-        labels: specs.Labels = {"system": system.name, **asdict(system.cell)}
-        for side, sizes in self._sides(system).items():
-            pairs = [self._study.corpora[name].languages for name in sizes]
-            labels[f"{side}_size"] = (
-                sum(filter(None, sizes.values())) if sizes and all(sizes.values()) else ""
-            )
-            labels[f"{side}_languages"] = " ".join(
-                dict.fromkeys(pair[i] for i in (0, 1) for pair in pairs)
-            )
-        labels["scheme"] = system.recipe.subwords.scheme
-        labels["inherits"] = system.method.vocabulary if system.method else ""
-        return labels
-
-    def _corpora(self) -> specs.Corpora:
-        plan, entries = self._plan, []
-        scored = {name for each in plan.systems.values() for name, _ in each.directions}
-        for name, corpus in self._study.corpora.items():
-            if name in scored or name in plan.corpora.texts:
-                prepared = plan.corpora.prepared(name)
-                entry = specs.CorpusEntry(
-                    name=name,
-                    languages=corpus.languages,
-                    prepared=prepared,
-                    sources=tuple((each, source.note) for each, source in corpus.sources.items()),
-                    texts=tuple(
-                        (words, text) for text, words in plan.corpora.texts.get(name, {}).items()
-                    ),
-                    unseen=None if plan.held_out(name) == prepared else plan.held_out(name),
-                )
-                entries.append(entry)
-        return specs.Corpora(corpora=tuple(entries))
-
-    def _vocabularies(self) -> specs.Vocabularies:
-        entries = []
-        for name, each in self._plan.systems.items():
-            labels = {
-                key: value
-                for key, value in self._labels[name].items()
-                if key not in ("system", "seed")
-            }
-            joint = each.vocabularies[0] == each.vocabularies[1]
-            for role, side in enumerate(["joint"] if joint else ["source", "target"]):
-                merged = each.merged[role] if each.merged else None
-                entry = specs.VocabularyEntry(
-                    labels=labels, side=side, vocabulary=each.vocabularies[role], merged=merged
-                )
-                if entry not in entries:
-                    entries.append(entry)
-        return specs.Vocabularies(entries=tuple(entries))
-
-    def _scores(self) -> specs.Collect:
-        entries = []
-        copies: dict[tuple[str, tuple[Pair, ...]], tuple[dict[str, str], Planned]] = {}
-        for name, each in self._plan.systems.items():
-            cell, sides = each.system.cell, self._sides(each.system)
-            parent = self._plan.systems[each.system.parent.name] if each.system.parent else each
-            entries.append(
-                specs.ScoreEntry(
-                    labels=self._labels[name],
-                    model=each.model,
-                    scores=each.scores,
-                    directions=_named(each),
-                    parent_texts=tuple(parent.texts[corpus] for corpus in sides["parent"]),
-                    child_texts=tuple(each.texts[corpus] for corpus in sides["child"]),
-                    adopted=self._plan.adopted(each.system) if each.system.pretrained else None,
-                )
-            )
-            owner = {"child": cell.child} if cell.child else {"parent": cell.parent}
-            copy = ".".join([COPY, *(["parent", cell.parent] if not cell.child else [cell.child])])
-            copies.setdefault((copy, _named(each)), (owner, each))
-        for (copy, directions), (owner, each) in copies.items():
-            scores = self._plan.scores(None, tuple(direction for _, direction in each.directions))
-            labels: specs.Labels = {"system": copy, "transfer": COPY, **owner}
-            entries.append(
-                specs.ScoreEntry(labels=labels, model=None, scores=scores, directions=directions)
-            )
-        return specs.Collect(entries=tuple(entries), significance=self._study.significance)
-
-    def _published(self, view: Table | Figure) -> specs.LocalFile | None:
-        key = {"scores": "published", "corpora": "published_corpora"}.get(view.kind)
+    def _published(self, kind: str) -> specs.LocalFile | None:
+        key = {"scores": "published", "corpora": "published_corpora"}.get(kind)
         path: Path | None = getattr(self._study.report, key) if key else None
         return local_file(path, f"report.{key}") if path else None
 
@@ -186,46 +145,40 @@ class Views:
         group, endings = ("tables", ("md", "tex", "tsv")) if table else ("figures", ("png", "pdf"))
         self._check(view, f"report.{group}.{name}")
         source = (_TABLE_SOURCES if table else _FIGURE_SOURCES)[view.kind]
-        spec = specs.Draw(
+        spec = view_specs.Draw(
             subject=f"report.{group}.{name}",
             name=name,
             table=table,
             figure=figure,
             tables=(self.jobs["design"].folder, self.jobs[source].folder),
-            published=self._published(view),
+            published=self._published(view.kind),
         )
         return self._add(f"draw_{name}", spec, [f"{group}/{name}.{ending}" for ending in endings])
 
     def _check(self, view: Table | Figure, key: str) -> None:
+        self._check_where(view.where, f"{key}.where")
+        if view.kind == "findings" and not self._study.report.claims:
+            raise UserError(f"{key}: a table of findings needs report.claims")
+        metric = view.metric if isinstance(view, Figure) and view.kind == "scores" else None
+        if metric and metric not in self._study.scoring.metrics:
+            raise UserError(f"{key}.metric: {metric} is not among scoring.metrics")
+
+    def _check_where(self, where: Where, key: str) -> None:
         study = self._study
-        metrics = study.scoring.metrics
         valid = {
             "parent": [*study.parents, ""],
             "child": [*study.children, ""],
             "variant": [
                 "",
                 *study.variants,
-                *(str(each["variant"]) for each in self._labels.values()),
+                *(str(each["variant"]) for each in self._entries.labels.values()),
             ],
             "transfer": [PARENT, "scratch", JOINT, COPY, *BUILT_IN_METHODS, *study.methods],
             "split": ["dev", "test"],
             "metric": ["bleu", "chrf", "ter", "meteor", "length"],
         }
-        for column, values in view.where.items():
+        for column, values in where.items():
             for value in values:
                 if value not in valid.get(column, values):
                     cause = f"there is no '{value}'. {nearest(value, valid[column])}"
-                    raise UserError(f"{key}.where.{column}: {cause}")
-        if (
-            isinstance(view, Figure)
-            and view.kind == "scores"
-            and view.metric
-            and view.metric not in metrics
-        ):
-            raise UserError(f"{key}.metric: {view.metric} is not among scoring.metrics")
-
-
-def _named(planned: Planned) -> tuple[tuple[str, str], ...]:
-    return tuple(
-        (corpus, "-".join(direction.languages)) for corpus, direction in planned.directions
-    )
+                    raise UserError(f"{key}.{column}: {cause}")

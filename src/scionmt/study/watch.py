@@ -3,32 +3,29 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from scionmt.files import read_json
 from scionmt.progress import PROGRESS, duration
-from scionmt.settings.system import DEFAULT_STEPS
 from scionmt.study.jobs import Job
+from scionmt.study.resources import budget_tokens
 from scionmt.study.specs import Train
 
 _SECONDS_BETWEEN = 15
 
 
-def _work(spec: Train) -> float:
-    """Roughly, in tokens. Only the proportions between a study's models matter."""
-    training = spec.training
-    batch = 30 * training.batch_sentences if training.batch_sentences else training.batch_tokens
-    return training.tokens or (training.steps or DEFAULT_STEPS) * batch * training.accumulate
-
-
 class Watch:
-    def __init__(self, jobs: Iterable[Job]) -> None:
-        self._pending = [job for job in jobs if not job.done]
-        self._work = {
-            job.folder: _work(job.spec) for job in self._pending if isinstance(job.spec, Train)
-        }
+    def __init__(self) -> None:
+        self._pending: list[Job] = []
+        self._work: dict[Path, float] = {}
         self._first: tuple[float, float] | None = None
+
+    def add(self, job: Job) -> None:
+        if isinstance(spec := job.spec, Train):
+            self._work = self._work | {job.folder: budget_tokens(spec.training)}
+            self._first = None
+        self._pending.append(job)
 
     def lines(self, now: float) -> list[str]:
         """One for each job that reports progress, and one for all training."""

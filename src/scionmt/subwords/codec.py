@@ -27,6 +27,7 @@ class Codec(dict[str, bytes]):
 
     def __init__(self, segmenter: Segmenter, vocabulary: Vocabulary) -> None:
         self.segmenter, self.vocabulary = segmenter, vocabulary
+        self.scheme = segmenter.settings.scheme
         self.typecode = "H" if len(vocabulary) <= 1 << 16 else "I"
 
     def __missing__(self, word: str) -> bytes:

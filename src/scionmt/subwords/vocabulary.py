@@ -51,16 +51,33 @@ class Vocabulary:
         """The piece's id or, if it has none, those of the longest pieces and bytes that make it."""
         if piece in self.ids or not self._has_bytes:
             return [self.ids.get(piece, UNKNOWN)]
+        return self.cover(piece)
+
+    def cover(self, text: str) -> list[int]:
+        """The longest pieces from the left. What none fits is spelt in bytes, if there are any."""
         ids, start = [], 0
-        while start < len(piece):
-            for end in range(min(len(piece), start + self._longest), start, -1):
-                if (known := self.ids.get(piece[start:end])) is not None:
+        while start < len(text):
+            for end in range(min(len(text), start + self._longest), start, -1):
+                if (known := self.ids.get(text[start:end])) is not None:
                     ids.append(known)
                     break
             else:
-                ids += [self.ids[BYTES[value]] for value in piece[start].encode()]
+                spelt = text[start].encode() if self._has_bytes else b""
+                ids += [self.ids[BYTES[value]] for value in spelt]
             start = end
         return ids
+
+    def cuts(self) -> list[list[tuple[int, int]]]:
+        """For each entry, every two pieces that spell it."""
+        ids = self.ids
+        return [
+            [
+                (ids[entry[:at]], ids[entry[at:]])
+                for at in range(1, len(entry) if is_piece(entry) else 0)
+                if entry[:at] in ids and entry[at:] in ids
+            ]
+            for entry in self.entries
+        ]
 
     def text(self, ids: Iterable[int]) -> str:
         return b"".join([self._bytes[number] for number in ids]).decode(errors="ignore")

@@ -17,11 +17,16 @@ def match_rows(
     """`schemes` are the parent's and the child's."""
 
     def origin(entry: str) -> int | None:
-        same = schemes[0] == schemes[1] or not is_piece(entry)
-        spellings = [entry] if same else _respelt(entry, schemes[0])
-        return next((parent.ids[each] for each in spellings if each in parent.ids), None)
+        known = (each for each in spellings(entry, schemes) if each in parent.ids)
+        return next((parent.ids[each] for each in known), None)
 
     return [origin(entry) for entry in child.entries]
+
+
+def spellings(entry: str, schemes: tuple[str, str]) -> list[str]:
+    """How the parent might write one of the child's entries, best first."""
+    same = schemes[0] == schemes[1] or not is_piece(entry)
+    return [entry] if same else _respelt(entry, schemes[0])
 
 
 def _respelt(piece: str, scheme: str) -> list[str]:

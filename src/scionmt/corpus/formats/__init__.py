@@ -43,6 +43,14 @@ def read_pairs(
         yield normalise(first), normalise(second)
 
 
+def read_sentences(file: Path) -> Iterator[str]:
+    """The normalised lines of a text in one language."""
+    member = plain_file(file, None)
+    if holds_both(file) or member.suffix in _UNREAD:
+        raise UserError(f"{file}: monolingual text is a text file with one sentence a line")
+    return map(normalise, member.lines())
+
+
 def holds_both(file: Path) -> bool:
     """Whether a file's name says that it has both languages, and so needs no other."""
     return is_archive(file) or plain_file(file, None).suffix in READERS
