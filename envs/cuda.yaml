@@ -1,7 +1,6 @@
 # For `--sdm conda`: what the steps import, as in pyproject.toml. scionmt itself is passed in.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pytorch-gpu=2.13

@@ -182,3 +182,19 @@ def test_vocabularies_are_capped_and_figures_drawn(shrunk):
     assert all(
         (shrunk / f"defauw/figures/figure{n}.png").stat().st_size > 10_000 for n in range(1, 7)
     )
+
+
+def test_claims_take_their_published_effect_from_the_published_tables(shrunk):
+    def bleu(transfer):
+        rows = read_tsv(ROOT / "results/published/defauw.tsv")
+        wanted = ("is", transfer, "bleu")
+        return [
+            float(r["score"]) for r in rows if (r["child"], r["transfer"], r["metric"]) == wanted
+        ]
+
+    findings = {row["claim"]: row for row in read_tsv(shrunk / "defauw/findings.tsv")}
+    row = findings["Transfer beats joint multilingual training"]
+    assert row["published"] == f"{(sum(bleu('dynamic')) - sum(bleu('joint'))) / 6:+.2f}"
+    assert row["finding"] == "undecided"  # these models have learnt nothing
+    # With one vocabulary size, the smallest is the largest.
+    assert findings["Larger vocabularies help the parent"]["finding"] == "not tested"

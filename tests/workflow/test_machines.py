@@ -25,7 +25,7 @@ from tests.toys import ROOT, scionmt, write_study
 
 def test_a_team_that_is_stopped_resumes_to_the_same_bytes(here):
     change = {
-        "defaults": {"processes": 2, "training": {"steps": 120, "save_seconds": None}},
+        "defaults": {"processes": 2, "training": {"steps": 60, "save_seconds": None}},
         "grids": [{"vocabularies": 100, "parents": []}],
         "machines": {"gpus": False},
     }

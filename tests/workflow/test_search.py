@@ -160,3 +160,25 @@ def test_the_page_in_a_browser(finished, tmp_path):
         assert len(set(colours)) == 2
         for link in page.locator("nav a").all():
             assert page.locator(link.get_attribute("href")).count() == 1
+
+
+def test_kept_numbers_redraw_the_same_files_and_compare(finished, tmp_path):
+    out = finished / "results/toy"
+    scionmt(tmp_path, "redraw", out, "--to", "kept")
+    kept = tmp_path / "kept/toy"
+    for name in ("tables/findings.md", "tables/findings.tex", "figures/curves.png"):
+        assert (kept / name).read_bytes() == (out / name).read_bytes()
+    sentences = [side.encode() for pair in TEST for side in pair]
+    contents = [path.read_bytes() for path in kept.rglob("*.*")]
+    assert not any(sentence in content for sentence in sentences for content in contents)
+    said = scionmt(tmp_path, "compare", out, kept).stdout
+    assert "10 are the same, and 0 differ" in said
+    assert "3 of 3 models had the same settings" in said
+
+    summary = read_tsv(kept / "summary.tsv")
+    next(row for row in summary if row["split"] == "test")["score"] = "199"
+    write_tsv(kept / "summary.tsv", [summary[0], *(row.values() for row in summary)])
+    said = scionmt(tmp_path, "compare", out, kept).stdout
+    assert "9 are the same, and 1 differ" in said
+    assert "199.0" in said
+    assert "no scores here" in scionmt(tmp_path, "compare", out, "gone", ok=False).text

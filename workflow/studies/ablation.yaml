@@ -38,9 +38,11 @@ methods:
   mixed: {vocabulary: grown, new_rows: aligned, parent_data: 0.5}
 
 variants:
+  slower: {children_only: true, training: {rate: 0.0012}}
   slow: {children_only: true, training: {rate: 0.003}}
-  sampled: {children_only: true, training: {sampling: 0.1}}
-  back-translated: {children_only: true, back_translation: {de: 5k}}
+  undecayed: {children_only: true, training: {rate: 0.0015, embedding_rate: 6, weight_decay: 0}}
+  fast: {children_only: true, training: {rate: 0.016}}
+  long: {children_only: true, training: {steps: 1400}}
 
 grids:
   - &screen
@@ -49,6 +51,11 @@ grids:
     children: [is, et]
     transfers: [dynamic, kept, grown, mean, aligned, frozen, mixed]
   - {<<: *screen, transfers: [dynamic, aligned], variants: [slow]}
+  - {<<: *screen, transfers: [aligned], variants: [slower, undecayed], baselines: false}
+  - {<<: *screen, transfers: [mixed], variants: [slow], baselines: false}
+  - {<<: *screen, parents: [], variants: [fast, long]}
+  - {<<: *screen, parents: shared, transfers: trivial, variants: slow}
+  - {<<: *screen, parents: tempered, transfers: aligned, variants: slow}
 
 scoring: {metrics: [chrf]}
 report:

@@ -160,7 +160,33 @@ scoring: {metrics: [bleu, chrf], lowercase: false}
 
 report:
   published: ../../results/published/bardet.tsv
+  claims:
+    - text: The closer parent wins at equal size
+      more: {transfer: trivial, parent: fi-5M}
+      less: {transfer: trivial, parent: de-5M}
+    - text: The full fi parent's lead over the full de parent is larger for the small child
+      more: [{parent: fi-5M, child: et-200k}, {parent: de-40M, child: et-2.5M}]
+      less: [{parent: de-40M, child: et-200k}, {parent: fi-5M, child: et-2.5M}]
+    - text: The de parent helps at full size
+      more: {transfer: trivial, parent: de-40M}
+      less: &alone {transfer: scratch, variant: et, vocabulary: middle}
+    - text: Smaller de parents do not help
+      more: *alone
+      less: {transfer: trivial, parent: [de-20M, de-10M, de-5M, de-2.5M]}
+    - text: For the large child, the full fi+de parents lose to the best single-language ones
+      more: {child: et-2.5M, parent: [fi-5M, de-40M]}
+      less: {child: et-2.5M, parent: fi+de-45M}
+    - text: For the small child, the balanced mix beats 10-0-0
+      more: {child: et-200k, variant: 3-3-2.5}
+      less: {child: et-200k, variant: 10-0-0}
+    - text: For the small child, the balanced mix beats 5-3-2.5
+      more: {child: et-200k, variant: 3-3-2.5}
+      less: {child: et-200k, variant: 5-3-2.5}
+    - text: Sub-words shared with German hurt the baseline more than those shared with Finnish
+      more: {transfer: scratch, variant: fi+et}
+      less: {transfer: scratch, variant: de+et}
   tables:
+    findings: {kind: findings, caption: "The paper's claims, and what this run finds."}
     table1:
       caption: "Table 1. et→en BLEU without transfer, with sub-words from Estonian alone."
       where: {transfer: scratch, variant: et, metric: bleu}

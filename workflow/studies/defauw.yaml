@@ -162,13 +162,42 @@ grids:
     exclude: [{child: ga, transfer: joint}]
 
 # multeval expects tokenised, lower-cased text.
-scoring: {metrics: [bleu, meteor, ter], tokenize: 13a, lowercase: true}
+scoring: {metrics: [bleu, meteor, ter, chrf], tokenize: 13a, lowercase: true}
 significance: {resamples: 10000, seed: 1}
 
 report:
   published: ../../results/published/defauw.tsv
   published_corpora: ../../results/published/defauw-corpora.tsv
+  claims:
+    - text: Larger vocabularies help the parent
+      more: {transfer: none, direction: &swedish [sv-en, en-sv], vocabulary: largest}
+      less: {transfer: none, direction: *swedish, vocabulary: smallest}
+      published: Figure 3
+    - text: Transfer gives next to nothing (under 1 BLEU) at the smallest size
+      more: &child_small {transfer: dynamic, vocabulary: smallest}
+      less: &baseline_small {transfer: scratch, vocabulary: smallest}
+      under: 1
+    - text: Its gain grows from the smallest size to the largest
+      more: [{transfer: dynamic, vocabulary: largest}, *baseline_small]
+      less: [{transfer: scratch, vocabulary: largest}, *child_small]
+    - text: Transfer beats joint multilingual training
+      more: {child: is, transfer: dynamic}
+      less: {child: is, transfer: joint}
+    - text: The overlap with the parent grows in number
+      metric: shared
+      more: {transfer: dynamic, vocabulary: largest}
+      less: *child_small
+      published: Figure 6
+    - text: The overlap falls in share
+      metric: share
+      more: *child_small
+      less: {transfer: dynamic, vocabulary: largest}
+      published: over 1/3 to about 1/4
+    - text: en→ga gains less than the other three directions
+      more: [{transfer: dynamic, direction: &others [is-en, en-is, ga-en]}, {transfer: scratch, direction: en-ga}]
+      less: [{transfer: scratch, direction: *others}, {transfer: dynamic, direction: en-ga}]
   tables:
+    findings: {kind: findings, caption: "The paper's claims, and what this run finds."}
     table1:
       kind: corpora
       caption: "Table 1. The parallel text."
@@ -186,12 +215,12 @@ report:
       where: {child: ga, transfer: [scratch, dynamic], metric: [bleu, meteor, ter]}
     significance:
       caption: Each system against the baseline of its vocabulary size.
-      where: {transfer: [dynamic, joint]}
+      where: {transfer: [dynamic, joint], metric: [bleu, meteor, ter]}
       rows: [child, transfer, vocabulary, direction]
       spread: [p]
     parents:
       caption: The parents. Between Swedish and German they translate zero-shot.
-      where: {transfer: none}
+      where: {transfer: none, metric: [bleu, meteor, ter]}
       rows: [direction, vocabulary]
       spread: [s_sel, s_opt]
     cleaning: {kind: cleaning, caption: Pairs dropped at each step.}

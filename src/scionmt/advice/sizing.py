@@ -16,7 +16,7 @@ from scionmt.settings.system import Recipe
 
 FEWEST_PAIRS = 600
 SIZES = (500, 1000, 2000, 4000, 8000, 16000, 32000)
-_MOST_RARE = 0.15
+_MOST_RARE = 0.2
 _SMALL = {"encoder_layers": 2, "decoder_layers": 2, "width": 128, "heads": 2, "feedforward": 512}
 _MEDIUM = {"encoder_layers": 3, "decoder_layers": 3, "width": 256, "heads": 4, "feedforward": 1024}
 _BASE = {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "heads": 8, "feedforward": 2048}

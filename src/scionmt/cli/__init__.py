@@ -5,7 +5,19 @@ import sys
 from collections.abc import Sequence
 
 from scionmt import __version__
-from scionmt.cli import clean, export, init, meteor, read, run, score, status, translate
+from scionmt.cli import (
+    clean,
+    compare,
+    export,
+    init,
+    meteor,
+    read,
+    redraw,
+    run,
+    score,
+    status,
+    translate,
+)
 from scionmt.errors import messages
 
 _COMMANDS = {
@@ -16,6 +28,8 @@ _COMMANDS = {
     "translate": translate,
     "export": export,
     "score": score,
+    "redraw": redraw,
+    "compare": compare,
     "clean": clean,
     "install-meteor": meteor,
 }

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -13,17 +14,19 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "snakemake",
         nargs="*",
         help="Snakemake's targets and options, such as `tables`, `-n` or `--configfile FILE`. "
-        "All cores are used unless `--cores` or `--profile` is given.",
+        "All cores are used unless `--cores` or a profile says otherwise.",
     )
 
 
 def run(options: argparse.Namespace) -> None:
-    arguments = list(options.snakemake)
+    arguments, cores = list(options.snakemake), ["--cores", "all"]
     if "--profile" in arguments[:-1]:
         place = arguments.index("--profile") + 1
-        if not Path(arguments[place]).exists() and (shipped() / arguments[place]).is_dir():
-            arguments[place] = str(shipped() / arguments[place])
-    else:
-        arguments = ["--cores", "all", *arguments]
+        # An installed package has its profiles inside it.
+        for folder in (Path(arguments[place]), shipped() / arguments[place]):
+            if (profile := folder / "config.yaml").is_file():
+                arguments[place] = str(folder)
+                cores *= not re.search(rb"^cores:", profile.read_bytes(), re.MULTILINE)
+                break
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(shipped() / "Snakefile")]
-    os.execv(sys.executable, [*command, *arguments])
+    os.execv(sys.executable, [*command, *cores, *arguments])

@@ -9,8 +9,8 @@ from scionmt.reporting.data import CELL, Data, grouped, heading, shown, values
 from scionmt.reporting.grid import Columns, Grid, listing
 from scionmt.settings.report import Table, View
 
-_USELESS = 10
-"""A model that beats the copied source by less has learnt next to nothing."""
+FLOOR = 10
+"""A model that beats the copied source by less chrF has learnt next to nothing."""
 
 
 def _labels(table: Table) -> Columns:
@@ -153,7 +153,7 @@ def verdict(row: Row, study: str) -> tuple[str, list[str]]:
     ties = int(row["ties"])
     alike = f" {ties} other system{'s' * (ties > 1)} can't be shown to be worse." if ties else ""
     lines.append(f"Use {row['best']}, which did best on dev: results/{study}/best/{child}.{alike}")
-    if metric == "chrF" and number["best_score"] < number["copy_score"] + _USELESS:
+    if metric == "chrF" and number["best_score"] < number["copy_score"] + FLOOR:
         lines.append(
             "It is not fit for use: copying the source scores "
             f"{number['copy_score']:.1f}. It needs "

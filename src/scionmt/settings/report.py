@@ -93,8 +93,8 @@ class Figure(View):
 
 class Claim(Settings):
     """That the test scores in `more` sum to more than those in `less`. Each item is a `where`, and
-    stands for the mean of the scores that it matches. Its `vocabulary` may be `smallest` or
-    `largest`, so that one claim serves a study and its smaller copy."""
+    stands for the mean of the scores that it matches. Its `vocabulary` may be `smallest`,
+    `middle` or `largest`, so that one claim serves a study and its smaller copy."""
 
     text: str
     metric: Literal["bleu", "chrf", "ter", "meteor", "shared", "share"] = "bleu"

@@ -160,8 +160,6 @@ class Study(Settings):
     def _complete(self) -> Self:
         if not (self.grids or self.systems):
             raise refusal("grids", "a study needs at least one grid or system")
-        if self.report.claims and "chrf" not in self.scoring.metrics:
-            raise refusal("report.claims", "needs chrf in scoring.metrics, to tell weak models")
         if both := set(self.corpora) & set(self.monolingual):
             raise refusal(f"monolingual.{min(both)}", "a corpus has this name too")
         if both := set(self.report.tables) & set(self.report.figures):

@@ -270,6 +270,8 @@ class Method(Settings):
     """The first values for pieces that the parent lacks. `mean` averages the parent's pieces that
     spell them. `aligned` averages those that they translate in the child's corpus; it needs joint
     sub-words, and without them is `mean`."""
+    rate: Annotated[Positive | None, Unkeyed] = None  # it is keyed in the child's `training`
+    """The child's learning rate as a multiple of its recipe's, which the baseline keeps."""
     frozen: Share | None = None
     """The share of the steps, at the start, in which only new rows learn."""
     parent_data: Positive | None = None

@@ -6,19 +6,17 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from scionmt.errors import UserError
 from scionmt.evaluation.gains import Exam as Term
 from scionmt.evaluation.gains import Interval, interval, measure
 from scionmt.files import Row, write_tsv
 from scionmt.reporting.data import CELL, Data, described, select, values
+from scionmt.reporting.judgements import FLOOR
 from scionmt.settings.report import Claim, View, Where
 from scionmt.steps.results import Cell, Exam, read_cells
 from scionmt.study.jobs import study_folder
 from scionmt.study.systems import COPY
 from scionmt.study.view_specs import Findings
 
-_FLOOR = 10
-"""The chrF by which a model must beat the copied source for its score to say anything."""
 _COLUMNS = ["claim", "metric", "published", "effect", "low", "high", "seeds", "finding", "why"]
 Cells = dict[tuple[str, ...], Cell]
 
@@ -28,30 +26,39 @@ def run(spec: Findings, folder: Path) -> None:
     data = Data(out, spec.published.path if spec.published else None)
     published = list(map(described, data.published_rows([*CELL, "direction", "metric", "score"])))
     rows = []
-    for number, claim in enumerate(spec.claims):
-        counted = claim.metric in ("shared", "share")
-        ours = _overlap(data) if counted else _scores(cells)
-        if not (terms := _terms(claim, ours)):
-            raise UserError(f"report.claims[{number}]: one of its items matches no {claim.metric}")
-        effect, weak = (_exact(terms), False) if counted else _measured(claim, terms, cells)
+    for claim in spec.claims:
         theirs = _terms(claim, published)
-        rows.append(
-            {
-                "claim": claim.text,
-                "metric": claim.metric,
-                "published": f"{_exact(theirs).value:+.2f}" if theirs else claim.published,
-                "effect": round(effect.value, 4),
-                "seeds": "" if counted else effect.seeds,
-                **({} if counted else {"low": round(effect.low, 4), "high": round(effect.high, 4)}),
-                **finding(effect, claim.under, weak),
-            }
-        )
+        effect = f"{_exact(theirs).value:+.2f}" if theirs else claim.published
+        row = {"claim": claim.text, "metric": claim.metric, "published": effect}
+        rows.append(row | _tested(claim, data, cells))
     write_tsv(out / "findings.tsv", _COLUMNS, rows)
+
+
+def _tested(claim: Claim, data: Data, cells: Cells) -> dict[str, Any]:
+    counted = claim.metric in ("shared", "share")
+    terms = _terms(claim, _overlap(data) if counted else _scores(cells))
+    more, less = ([row for weight, row in terms if weight * sign > 0] for sign in (1, -1))
+    if sorted(map(str, more)) == sorted(map(str, less)):
+        return {"finding": "not tested", "why": "the study lacks its systems or its metric"}
+    if counted:
+        return {"effect": round(_exact(terms).value, 4)} | finding(
+            _exact(terms), claim.under, False
+        )
+    effect, weak = _measured(claim, terms, cells)
+    numbers = {
+        "effect": effect.value,
+        "low": effect.low,
+        "high": effect.high,
+        "seeds": effect.seeds,
+    }
+    return {key: round(each, 4) for key, each in numbers.items()} | finding(
+        effect, claim.under, weak
+    )
 
 
 def finding(effect: Interval, under: float | None, weak: bool) -> dict[str, str]:
     if weak:
-        return {"finding": "undecided", "why": f"a model is within {_FLOOR} chrF of the copy"}
+        return {"finding": "undecided", "why": f"a model is not {FLOOR} chrF over the copy"}
     if effect.low <= (under or 0) <= effect.high:
         return {"finding": "undecided", "why": f"the interval spans {under or 0:g}"}
     holds = (effect.low > (under or 0)) == (under is None)
@@ -76,13 +83,14 @@ def _overlap(data: Data) -> list[Row]:
 
 
 def _matching(where: Where, rows: list[Row]) -> list[Row]:
-    extreme = {"smallest": min, "largest": max}.get("".join(where.get("vocabulary", ())))
-    plain = {key: each for key, each in where.items() if not (extreme and key == "vocabulary")}
-    rows = select(rows, View(where=plain))
-    if not (extreme and rows):
-        return rows
-    size = extreme(int(row["vocabulary"] or 0) for row in rows)
-    return [row for row in rows if row["vocabulary"] == str(size)]
+    place = {"smallest": 0, "middle": 0.5, "largest": 1}.get("".join(where.get("vocabulary", ())))
+    if place is None:
+        return select(rows, View(where=where))
+    rows = select(rows, View(where={key: where[key] for key in where if key != "vocabulary"}))
+    sizes = sorted({row["vocabulary"] for row in rows} - {""}, key=int)
+    return [
+        row for row in rows if sizes and row["vocabulary"] == sizes[int(place * (len(sizes) - 1))]
+    ]
 
 
 def _terms(claim: Claim, rows: list[Row]) -> list[tuple[float, Row]]:
@@ -111,7 +119,7 @@ def _measured(
         seeds = cells[values(row, CELL)].statistics[_exam(row), claim.metric]
         by_cell[values(row, CELL)].append((weight, row["corpus"], list(seeds.values())))
     effect = interval([measure(claim.metric, each) for each in by_cell.values()])
-    return effect, any(lead < _FLOOR for lead in _leads(terms, cells))
+    return effect, any(lead < FLOOR for lead in _leads(terms, cells))
 
 
 def _exam(row: Row) -> Exam:
@@ -119,7 +127,7 @@ def _exam(row: Row) -> Exam:
 
 
 def _leads(terms: Sequence[tuple[float, Row]], cells: Cells) -> Iterator[float]:
-    """Each model's chrF over that of the copied source."""
+    """Each model's chrF over that of the copied source, or 0 if chrF is not scored."""
 
     def chrf(cell: Cell, exam: Exam) -> float:
         return mean(cell.by_system([exam], "chrf").values())
@@ -132,4 +140,5 @@ def _leads(terms: Sequence[tuple[float, Row]], cells: Cells) -> Iterator[float]:
     }
     for _, row in terms:
         exam = _exam(row)
-        yield chrf(cells[values(row, CELL)], exam) - chrf(copies[exam, "chrf"], exam)
+        copy = copies.get((exam, "chrf"))
+        yield chrf(cells[values(row, CELL)], exam) - chrf(copy, exam) if copy else 0

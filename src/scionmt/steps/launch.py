@@ -56,7 +56,8 @@ def own_gpus(count: int | None) -> Iterator[None]:
 def start_team(folder: Path, request: dict[str, Any]) -> None:
     """Become torchrun or, for several nodes, the srun that starts it on each."""
     processes, nodes = request["processes"], request["nodes"]
-    os.environ["OMP_NUM_THREADS"] = str(max(1, request["threads"] // processes))
+    threads = str(max(1, request["threads"] // processes))
+    os.environ.update(OMP_NUM_THREADS=threads, MKL_NUM_THREADS=threads)
     command = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={processes}"]
     if nodes == 1:
         command += ["--standalone", "--local-addr=127.0.0.1"]

@@ -216,6 +216,7 @@ class _Expansion:
         elif cell.transfer != SCRATCH:
             system = self._descendant(system, self.parent(cell.parent, cell.variant))
             check_lineage(system)
+        system = _at_its_rate(system)
         check_recipe(system, self.study)
         return system
 
@@ -268,6 +269,17 @@ class _Expansion:
     def _guard(self, parent: Parent) -> frozenset[str]:
         children = self.children if parent.guard is None else parent.guard
         return _corpora(parent).union(*(_corpora(self.children[name]) for name in children))
+
+
+def _at_its_rate(system: System) -> System:
+    """An OPUS-MT model's child has a rate for fine-tuning already."""
+    foreign = system.pretrained and not is_ours(system.pretrained)
+    if foreign or not (system.method and system.method.rate):
+        return system
+    training = system.recipe.training
+    rate = round(training.peak_rate * system.method.rate, 12)
+    training = training.model_copy(update={"rate": rate})
+    return replace(system, recipe=system.recipe.model_copy(update={"training": training}))
 
 
 def _corpora(recipe: Recipe) -> frozenset[str]:

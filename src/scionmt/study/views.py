@@ -107,10 +107,6 @@ class Views:
         )
         files = ["verdict.tsv", "gains.tsv", "twins.tsv", "halving.tsv", "samples.json"]
         self._add("verdict", judge, files)
-        for number, claim in enumerate(report.claims):
-            for side in ("more", "less"):
-                for where in getattr(claim, side):
-                    self._check_where(where, f"report.claims[{number}].{side}")
         if report.claims:
             findings = view_specs.Findings(
                 entries=scored,
@@ -157,7 +153,7 @@ class Views:
 
     def _check(self, view: Table | Figure, key: str) -> None:
         self._check_where(view.where, f"{key}.where")
-        if view.kind == "findings" and not self._study.report.claims:
+        if view.kind == "findings" and "findings" not in self.jobs:
             raise UserError(f"{key}: a table of findings needs report.claims")
         metric = view.metric if isinstance(view, Figure) and view.kind == "scores" else None
         if metric and metric not in self._study.scoring.metrics:
