@@ -34,7 +34,7 @@ def test_grid_is_the_product_of_its_axes_with_baselines(here):
     names = set(plan(here, both, {"grids": [{"vocabularies": ["2k"], "seeds": [1, 2]}]}).systems)
     assert names == {
         *("parent.de.2k", "parent.no.2k", "is.scratch.2k.s1", "is.scratch.2k.s2"),
-        *(f"is.{parent}.dynamic.2k.s{seed}" for parent in ("de", "no") for seed in (1, 2)),
+        *(f"is.{parent}.graft.2k.s{seed}" for parent in ("de", "no") for seed in (1, 2)),
     }
 
 
@@ -42,7 +42,7 @@ def test_ragged_study(here):
     change = grid(baselines=False, exclude=[{"child": "is", "vocabulary": 100}])
     change["systems"] = [{"child": "is", "vocabulary": 7}, {"parent": "de", "vocabulary": 9}]
     names = set(plan(here, change).systems)
-    assert names == {"parent.de.40", "is.de.dynamic.40.s1", "is.scratch.7.s1", "parent.de.9"}
+    assert names == {"parent.de.40", "is.de.graft.40.s1", "is.scratch.7.s1", "parent.de.9"}
 
 
 def test_shared_work_is_planned_once(here):
@@ -51,7 +51,7 @@ def test_shared_work_is_planned_once(here):
 
 
 def test_baseline_and_child_differ_in_the_inheritance_alone(here):
-    planned = plan(here)
+    planned = plan(here, grid(transfers=["dynamic"]))
     baseline, child = (
         planned.jobs[planned.systems[name].model].spec
         for name in ("is.scratch.40.s1", "is.de.dynamic.40.s1")
@@ -67,7 +67,7 @@ def test_baseline_and_child_differ_in_the_inheritance_alone(here):
     [
         (grid(seeds=[1, 2]), {"train": 4, "translate": 4, "score": 4}),
         (
-            {"methods": {"zero": {"new_rows": "zeros"}}, **grid(transfers=["dynamic", "zero"])},
+            {"methods": {"zero": {"new_rows": "zeros"}}, **grid(transfers=["graft", "zero"])},
             {"train": 2, "translate": 2, "score": 2},
         ),
         (
@@ -156,3 +156,21 @@ def test_keys_do_not_depend_on_the_process(here):
         for seed in "123"
     }
     assert len(listings) == 1
+
+
+def test_a_graft_learns_more_slowly_than_its_baseline(here):
+    systems = Workflow([write_study(here, count=3)]).plan.systems
+    rates = {name: each.system.recipe.training.peak_rate for name, each in systems.items()}
+    assert (rates["is.scratch.40.s1"], rates["is.de.graft.40.s1"]) == (0.004, 0.0015)
+
+
+def test_a_variant_for_children_leaves_one_parent(here):
+    variants = {
+        "a": {"children_only": True, "training": {"steps": 7}},
+        "b": {"children_only": True},
+    }
+    change = {"variants": variants, "grids": [{"vocabularies": 40, "variants": ["a", "b"]}]}
+    systems = Workflow([write_study(here, change, count=3)]).plan.systems
+    assert [name for name in systems if name.startswith("parent")] == ["parent.de.40"]
+    assert systems["parent.de.40"].system.recipe.training.steps == 6
+    assert systems["is.de.graft.a.40.s1"].system.recipe.training.steps == 7

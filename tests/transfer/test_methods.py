@@ -1,15 +1,13 @@
-"""New rows, frozen steps, sub-word sampling and temperature, against plain references."""
+"""New rows, sub-word sampling and temperature, against plain references."""
 
 from collections import Counter
 
 import numpy as np
 import pytest
-import torch
 
 from scionmt.advice.fit import Counting, Fit, codecs
 from scionmt.nmt.batching import Sentences
 from scionmt.nmt.sampling import Sampler
-from scionmt.nmt.trainer import Frozen, Trainer
 from scionmt.settings.system import Segmentation
 from scionmt.subwords.bpe import Bpe
 from scionmt.subwords.codec import Codec
@@ -20,7 +18,6 @@ from scionmt.transfer.alignment import aligned_counts
 from scionmt.transfer.blends import blend
 from scionmt.transfer.merged import match_rows
 from tests.nmt.helpers import PIECES, random_rows, sentences
-from tests.nmt.test_trainer import trainer_for
 from tests.toys import lexicon, pairs
 
 
@@ -86,24 +83,6 @@ def test_an_aligned_row_is_the_words_translation(step):
     for ours, english in new.items():
         assert rows[ours][english] > 0.7
         assert sum(rows[ours].values()) == pytest.approx(1)
-
-
-@pytest.mark.parametrize("optimiser", ["muon", "adam"])
-def test_only_new_rows_learn_while_frozen(optimiser):
-    plain = trainer_for(pairs=100, steps=10, optimiser=optimiser)
-    frozen = Frozen(0.3, {"target_embedding": torch.arange(10)})
-    trainer = Trainer(plain.model, plain.source, plain.settings, 1, frozen=frozen)
-    before = trainer.model.weights()
-
-    def changed_after(steps):
-        for _ in range(steps):
-            trainer.update()
-        now = trainer.model.weights()
-        rows = (now["target_embedding"] != before["target_embedding"]).any(1).nonzero()[:, 0]
-        return {name for name in now if not now[name].equal(before[name])}, rows.tolist()
-
-    assert changed_after(3) == ({"target_embedding"}, list(range(10, PIECES)))
-    assert changed_after(3) == (set(before), list(range(PIECES)))
 
 
 def test_sampling_cuts_pieces_and_keeps_the_text():

@@ -164,7 +164,7 @@ def test_trivial_transfer_keeps_the_vocabulary(shrunk):
 
 
 def test_the_papers_crossed(tmp_path):
-    """A GRU with a dynamic BPE vocabulary; a Transformer, trivial transfer and SentencePiece."""
+    """A GRU with its own BPE vocabulary; a Transformer, trivial transfer and SentencePiece."""
     one = {"parent": "de", "child": "is", "vocabulary": 80}
     change = {
         "defaults": {"model": None, "training": {"steps": 60, "rate": 0.01}},
@@ -181,7 +181,7 @@ def test_the_papers_crossed(tmp_path):
     scionmt(tmp_path, "run", "scores")
     models = tmp_path / "results/toy/models"
     for parent, child in {
-        "parent.de.gru.80": "is.de.dynamic.gru.80.s1",
+        "parent.de.gru.80": "is.de.graft.gru.80.s1",
         "parent.de.spm.with-is.80": "is.de.trivial.spm.80.s1",
     }.items():
         old, new = (

@@ -16,9 +16,7 @@ STUDY = {
     "defaults": {"training": {"steps": 200, "rate": 0.02}},
     "corpora": {"is": {"sources": {"marked": "marked.tsv"}, "test": {"from": "marked"}}},
     "monolingual": {"news": {"language": "en", "files": "news.txt"}},
-    "methods": {
-        "mixed": {"vocabulary": "grown", "new_rows": "aligned", "parent_data": 0.5, "frozen": 0.05}
-    },
+    "methods": {"wider": {"vocabulary": "grown", "new_rows": "aligned"}},
     "variants": {
         "slow": {"children_only": True, "training": {"rate": 1e-5}},
         "more": {"children_only": True, "back_translation": ["news"]},
@@ -26,7 +24,7 @@ STUDY = {
     "grids": [{"vocabularies": 100, "variants": ["slow"], "baselines": False}],
     "systems": [
         {"vocabulary": 100, "child": "is", "variant": "more"},
-        {"vocabulary": 100, "child": "is", "parent": "de", "transfer": "mixed"},
+        {"vocabulary": 100, "child": "is", "parent": "de", "transfer": "wider"},
     ],
     "halving": {"at": 0.25, "keep": 0.5},
     "scoring": {"metrics": ["chrf"]},
@@ -37,7 +35,7 @@ STUDY = {
             {
                 "text": "Transfer helps",
                 "metric": "chrf",
-                "more": {"transfer": "mixed", "vocabulary": "largest"},
+                "more": {"transfer": "wider", "vocabulary": "largest"},
                 "less": {"transfer": "scratch"},
             }
         ],
@@ -69,7 +67,7 @@ def test_the_weak_stop_early_and_the_rest_end_as_without_halving(finished, tmp_p
     assert "slow" not in {row["variant"] for row in table(finished, "scores")}
     assert "stopped by halving" in scionmt(finished, "status").stdout
     assert planned(finished) == {}
-    kept = (finished / "results/toy/models/is.de.mixed.100.s1").resolve().parent
+    kept = (finished / "results/toy/models/is.de.wider.100.s1").resolve().parent
     trials = [read_json(path) for path in finished.glob("results/store/trial/*/summary.json")]
     assert [each["steps"] for each in trials] == [50, 50]
     assert read_json(kept / "summary.json")["resumed_at"] == 50
@@ -101,7 +99,7 @@ def test_verdict_gains_and_findings_follow_from_the_scores(finished):
         return mean(float(row["score"]) for row in rows if row["transfer"] == transfer)
 
     (verdict,), (finding,) = table(finished, "verdict"), table(finished, "findings")
-    gain = score("mixed") - score("scratch")
+    gain = score("wider") - score("scratch")
     assert float(verdict["gain"]) == pytest.approx(gain, abs=1e-3)
     assert float(finding["effect"]) == pytest.approx(gain, abs=1e-3)
     # The verdict allows for the system that halving stopped.
@@ -126,7 +124,7 @@ def test_twins_are_counted_on_either_side(finished):
 
 def test_provenance_and_advice(finished):
     record = read_json(finished / "results/toy/provenance.json")
-    system = record["systems"]["is.de.mixed.100.s1"]
+    system = record["systems"]["is.de.wider.100.s1"]
     assert (system["settings"]["seed"], system["settings"]["recipe"]["training"]["steps"]) == (
         1,
         200,

@@ -78,13 +78,13 @@ def test_what_a_user_opens(finished):
 def test_scores_and_best_model(finished):
     rows = read_tsv(finished / "results/toy/scores.tsv")
     assert len(rows) == (3 + 2) * 2 * 2 * 3  # models and copies, directions, splits, metrics
-    assert {row["transfer"] for row in rows} == {"none", "scratch", "dynamic", "copy"}
+    assert {row["transfer"] for row in rows} == {"none", "scratch", "graft", "copy"}
     chrf = {
         (r["system"], r["direction"], r["split"]): float(r["score"])
         for r in rows
         if r["metric"] == "chrf"
     }
-    systems = ("is.scratch.200.s1", "is.de.dynamic.200.s1")
+    systems = ("is.scratch.200.s1", "is.de.graft.200.s1")
     for system in systems:
         for direction in ("is-en", "en-is"):
             assert chrf[system, direction, "test"] > chrf["copy.is", direction, "test"] + 40
@@ -97,7 +97,7 @@ def test_scores_and_best_model(finished):
 
 
 def test_a_models_folder_alone_gives_the_reported_scores(finished, tmp_path):
-    shutil.copytree(finished / "results/toy/models/is.de.dynamic.200.s1", tmp_path / "model")
+    shutil.copytree(finished / "results/toy/models/is.de.graft.200.s1", tmp_path / "model")
     sources, references = zip(
         *read_tsv_pairs(stored(finished, "prepare/is-en-*/test.tsv")), strict=True
     )
@@ -107,7 +107,7 @@ def test_a_models_folder_alone_gives_the_reported_scores(finished, tmp_path):
     lines = done.stdout.split("\n")[:-1]
     assert lines[1::2] == [""] * (len(sources) - 1)
     for row in read_tsv(finished / "results/toy/scores.tsv"):
-        if (row["transfer"], row["direction"], row["split"]) == ("dynamic", "is-en", "test"):
+        if (row["transfer"], row["direction"], row["split"]) == ("graft", "is-en", "test"):
             score = getattr(sacrebleu, f"corpus_{row['metric']}")(lines[::2], [references]).score
             assert float(row["score"]) == pytest.approx(score, abs=1e-3)
     refusal = scionmt(
@@ -140,7 +140,7 @@ def test_planted_leaks_reach_no_model(finished):
         assert not learnt & {side for pair in held_out for side in pair}
     assert json.loads(stored(finished, "select/de-en*/summary.json").read_text())["guarded"] >= 40
 
-    seen = set(np.load(finished / "results/toy/models/is.de.dynamic.200.s1/seen.npy").tolist())
+    seen = set(np.load(finished / "results/toy/models/is.de.graft.200.s1/seen.npy").tolist())
     assert not seen & set(fingerprints([side for pair in held_out for side in pair]).tolist())
     for text in (finished / "results/store").glob("select/*/train.tsv"):
         assert seen > set(fingerprints([first for first, _ in read_tsv_pairs(text)]).tolist())
@@ -198,7 +198,7 @@ def test_a_child_added_under_a_pinned_guard(copy):
         if row["corpus"] == "no"
     }
     scores = [row for row in read_tsv(copy / "results/toy/scores.tsv") if row["child"] == "no"]
-    assert {row["transfer"] for row in scores} == {"scratch", "dynamic", "copy"}
+    assert {row["transfer"] for row in scores} == {"scratch", "graft", "copy"}
     for split in ("dev", "test"):
         seen = sum(
             en in parents for _, en in read_tsv_pairs(stored(copy, f"prepare/no-en-*/{split}.tsv"))
@@ -245,7 +245,7 @@ def test_a_model_from_an_earlier_study_is_a_parent(finished, tmp_path):
     scionmt(tmp_path, "run", "tables")
     out = tmp_path / "results/toy"
     assert (
-        json.loads((out / "models/no.de.dynamic.100.s1/model.json").read_text())["model"]["width"]
+        json.loads((out / "models/no.de.graft.100.s1/model.json").read_text())["model"]["width"]
         == 48
     )
     (seen,) = (
@@ -258,7 +258,7 @@ def test_a_model_from_an_earlier_study_is_a_parent(finished, tmp_path):
         int(row["sentences"]) for row in read_tsv(out / "scores.tsv") if row["split"] == "test"
     } == {20 - seen}
     assert set(np.load(earlier / "seen.npy").tolist()) < set(
-        np.load(out / "models/no.de.dynamic.100.s1/seen.npy").tolist()
+        np.load(out / "models/no.de.graft.100.s1/seen.npy").tolist()
     )
 
 

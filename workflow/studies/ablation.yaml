@@ -33,30 +33,42 @@ children:
   et: {data: {et: 4k}, training: {steps: 700}}
   fi: {data: {fi: 8k}, training: {steps: 1000}}
 
-methods:
-  frozen: {new_rows: aligned, frozen: 0.1}
-  mixed: {vocabulary: grown, new_rows: aligned, parent_data: 0.5}
-
 variants:
   slower: {children_only: true, training: {rate: 0.0012}}
   slow: {children_only: true, training: {rate: 0.003}}
-  undecayed: {children_only: true, training: {rate: 0.0015, embedding_rate: 6, weight_decay: 0}}
   fast: {children_only: true, training: {rate: 0.016}}
+  sampled: {children_only: true, training: {sampling: 0.1}}
+  back-translated: {children_only: true, back_translation: {de: 5k}}
+  # Each side of more Estonian pairs stands in for monolingual text of the user's own.
+  in-domain: {children_only: true, back_translation: {et: 12k}}
+  # Baselines need twice a child's steps, or more, to converge.
   long: {children_only: true, training: {steps: 1400}}
+  long-sampled: {children_only: true, training: {steps: 1400, sampling: 0.1}}
+  long-back-translated: {children_only: true, training: {steps: 1400}, back_translation: {de: 5k}}
+  long-in-domain: {children_only: true, training: {steps: 1400}, back_translation: {et: 12k}}
+  longer-sampled: {children_only: true, training: {steps: 2000, sampling: 0.1}}
 
 grids:
+  # The screen, with one seed.
   - &screen
     vocabularies: 4k
     parents: de+nl+sv
     children: [is, et]
-    transfers: [dynamic, kept, grown, mean, aligned, frozen, mixed]
-  - {<<: *screen, transfers: [dynamic, aligned], variants: [slow]}
-  - {<<: *screen, transfers: [aligned], variants: [slower, undecayed], baselines: false}
-  - {<<: *screen, transfers: [mixed], variants: [slow], baselines: false}
-  - {<<: *screen, parents: [], variants: [fast, long]}
-  - {<<: *screen, parents: shared, transfers: trivial, variants: slow}
-  - {<<: *screen, parents: tempered, transfers: aligned, variants: slow}
+    transfers: [dynamic, kept, grown, mean, aligned, graft]
+  - &transfers {<<: *screen, baselines: false, transfers: aligned, variants: slower}
+  - {<<: *transfers, parents: shared, transfers: trivial, variants: slow}
+  - {<<: *transfers, parents: tempered, transfers: graft, variants: [sampled, back-translated]}
+  - {<<: *transfers, parents: tempered, transfers: graft, variants: in-domain, children: et}
+  - {<<: *screen, parents: [], variants: [slow, fast, long, long-back-translated]}
+  - {<<: *screen, parents: [], variants: long-in-domain, children: et}
+  # The baseline, Defauw et al.'s method and the winner, each as tuned on the dev sets of is and et.
+  - {<<: *screen, seeds: &three [1, 2, 3], parents: [], variants: long-sampled}
+  - {<<: *screen, seeds: *three, parents: [], variants: longer-sampled, children: fi}
+  - &final {<<: *transfers, seeds: *three, children: [is, et, fi], transfers: dynamic, variants: slow}
+  - {<<: *final, parents: tempered, transfers: graft, variants: []}
 
 scoring: {metrics: [chrf]}
 report:
   reference: {transfer: dynamic, parent: de+nl+sv}
+  tables: {gains: {kind: gains, caption: "Test chrF. The reference is the dynamic vocabulary at its best rate."}}
+  figures: {}

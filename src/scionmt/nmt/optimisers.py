@@ -57,8 +57,6 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             matrices, rate = group["params"], group["lr"]
-            if matrices[0].grad is None:
-                continue
             for matrix in matrices:
                 if not self.state[matrix]:
                     self.state[matrix]["momentum"] = torch.zeros_like(matrix)

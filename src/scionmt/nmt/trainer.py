@@ -2,9 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -33,15 +31,6 @@ def budget(settings: Training, source: BatchSource) -> int:
     return min(filter(None, limits), default=DEFAULT_STEPS)
 
 
-@dataclass(frozen=True)
-class Frozen:
-    """For the first `share` of the steps, only some rows of some weights learn."""
-
-    share: float
-    held_rows: Mapping[str, Tensor]
-    """By weight, the rows that stay as they are. So does every weight not named."""
-
-
 @torch.no_grad()
 def set_prior(model: TranslationModel, bitexts: Sequence[Bitext]) -> None:
     """Make the output bias the pieces' log-frequencies, and spare the first steps that."""
@@ -61,12 +50,11 @@ class Trainer:
         settings: Training,
         seed: int,
         earlier_steps: int = 0,
-        frozen: Frozen | None = None,
     ) -> None:
         """`earlier_steps` is how far the learning rate's schedule has run already."""
         keep_freed_memory()
         self.model, self.source, self.settings = model, source, settings
-        self._seed, self.earlier_steps, self._frozen = seed, earlier_steps, frozen
+        self._seed, self.earlier_steps = seed, earlier_steps
         chosen = settings.precision != "auto"
         self.dtype = getattr(torch, settings.precision) if chosen else fastest_dtype(model.device)
         self._scale = LossScale(model.device) if self.dtype == torch.float16 else None
@@ -84,22 +72,8 @@ class Trainer:
         loss, earlier = self.accumulate(), self.earlier_steps
         self.step += 1
         rate = learning_rate(self.settings, earlier + self.step, earlier + self.last_step)
-        with self._holding():
-            self.optimisers.step(rate)
+        self.optimisers.step(rate)
         return loss
-
-    @contextmanager
-    def _holding(self) -> Iterator[None]:
-        held = []
-        if self._frozen and self.step <= self._frozen.share * self.last_step:
-            for name, weight in self.model.named_parameters():
-                if (rows := self._frozen.held_rows.get(name)) is None:
-                    weight.grad = None
-                else:
-                    held.append((weight.data, rows, weight.data[rows]))
-        yield
-        for values, rows, before in held:
-            values[rows] = before
 
     def accumulate(self) -> Tensor:
         """Leave the next step's gradients on the weights."""

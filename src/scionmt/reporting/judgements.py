@@ -56,7 +56,7 @@ def gains(data: Data, table: Table) -> Grid:
     }
     notes = [
         f"Mean {_metric(rows)} over directions and seeds, with each child's best on dev first. "
-        "The baseline is the best on dev that had the same sub-word sampling and back-translation. "
+        "The baseline is the best on dev among those with the same back-translated text, if any. "
         "Intervals are 95%, each for itself. Where both sides have one seed, they leave seed noise "
         "out. Time is one model's training, with any first model and back-translation."
     ]

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from scionmt.settings.base import Count, Name, Settings, Share, Whole, listed, refusal
 from scionmt.settings.corpus import Corpus, Monolingual
 from scionmt.settings.report import Report, Scoring, Significance
-from scionmt.settings.system import Recipe
+from scionmt.settings.system import DEFAULT_METHOD, Recipe
 
 Names = Annotated[tuple[Name, ...], BeforeValidator(listed)]
 Sizes = Annotated[tuple[Count, ...], BeforeValidator(listed)]
@@ -63,7 +63,7 @@ class Grid(Settings):
     children: Names | None = None
     """By default all. An empty list leaves the parents."""
     variants: Names = ()
-    transfers: Annotated[Names, Field(min_length=1)] = ("dynamic",)
+    transfers: Annotated[Names, Field(min_length=1)] = (DEFAULT_METHOD,)
     """A built-in method, a name from `methods`, or `joint`: one model on all data."""
     seeds: Annotated[Seeds, Field(min_length=1)] = (1,)
     baselines: bool = True
@@ -79,7 +79,7 @@ class Single(Settings):
     child: Name | None = None
     variant: Name | None = None
     transfer: Name | None = None
-    """By default `dynamic`."""
+    """By default `graft`."""
     seed: Whole | None = None
     """By default 1."""
 

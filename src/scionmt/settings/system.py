@@ -272,17 +272,13 @@ class Method(Settings):
     sub-words, and without them is `mean`."""
     rate: Annotated[Positive | None, Unkeyed] = None  # it is keyed in the child's `training`
     """The child's learning rate as a multiple of its recipe's, which the baseline keeps."""
-    frozen: Share | None = None
-    """The share of the steps, at the start, in which only new rows learn."""
-    parent_data: Positive | None = None
-    """Mix in this many of the parent's pairs for each of the child's. Not with the vocabulary
-    `child`, which has dropped the parent's pieces."""
     optimiser: Literal["fresh", "inherit"] = "fresh"
     """Whether the optimiser's moments carry over. Those of new rows start at zero."""
     schedule: Literal["restart", "continue"] = "restart"
     """Whether the learning rate's step counter carries over."""
 
 
+DEFAULT_METHOD = "graft"
 BUILT_IN_METHODS: dict[str, dict[str, Any]] = {
     "dynamic": {},
     "trivial": {"vocabulary": "joint"},
@@ -290,4 +286,5 @@ BUILT_IN_METHODS: dict[str, dict[str, Any]] = {
     "grown": {"vocabulary": "grown"},
     "mean": {"new_rows": "mean"},
     "aligned": {"new_rows": "aligned"},
+    "graft": {"new_rows": "aligned", "rate": 0.375},
 }

@@ -11,8 +11,8 @@ from scionmt.nmt.batching import whole
 from scionmt.nmt.checkpoints import load_tensors, save_tensors
 from scionmt.nmt.course import Course, take_over
 from scionmt.nmt.hardware import best_device
-from scionmt.nmt.model import VOCABULARY_TENSORS, Side, TranslationModel
-from scionmt.nmt.trainer import Frozen, Trainer, set_prior
+from scionmt.nmt.model import Side, TranslationModel
+from scionmt.nmt.trainer import Trainer, set_prior
 from scionmt.settings.card import Card
 from scionmt.steps.lessons import Lessons, load_codecs
 from scionmt.study.specs import SUMMARY, Inheritance, Train
@@ -96,24 +96,14 @@ class Training:
         model.load_weights(inherit_weights(weights, fresh, by_side))
         model.to(best_device())
 
-        kept = {
-            side: inherited(origins[role], len(theirs[role].vocabulary))
-            for role, side in enumerate(_SIDES)
-        }
-        held = {
-            name: torch.tensor(kept[side].nonzero()[0], device=model.device).long()
-            for name, side in VOCABULARY_TENSORS.items()
-        }
         goes_on = method.schedule == "continue"
-        trainer = Trainer(
-            model,
-            self.batches,
-            spec.training,
-            spec.seed,
-            earlier_steps=read_json(parent / SUMMARY)["schedule_steps"] if goes_on else 0,
-            frozen=Frozen(method.frozen, held) if method.frozen else None,
-        )
+        earlier = read_json(parent / SUMMARY)["schedule_steps"] if goes_on else 0
+        trainer = Trainer(model, self.batches, spec.training, spec.seed, earlier)
         if method.optimiser == "inherit":
+            kept = {
+                side: inherited(origins[role], len(theirs[role].vocabulary))
+                for role, side in enumerate(_SIDES)
+            }
             moments = load_tensors(parent / "optimiser.safetensors")
             trainer.optimisers.load_state(inherit_moments(moments, kept))
         return trainer

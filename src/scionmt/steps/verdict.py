@@ -100,10 +100,9 @@ class _Judged:
         return interval([self._all[ours].test, -self._all[theirs].test])
 
     def _gain(self, rank: int) -> Interval | None:
-        """Over the best baseline that had the same aids."""
-        alike = (
-            r for r in self._baselines if self._cells[r].first.aids == self._cells[rank].first.aids
-        )
+        """Over the best baseline that back-translated the same text, if any."""
+        texts = [cell.first.back_translated for cell in self._cells]
+        alike = (other for other in self._baselines if texts[other] == texts[rank])
         return self._over(rank, next(alike, None)) if rank in self._transfers else None
 
     def _system(self, rank: int) -> ScoreEntry:

@@ -92,8 +92,6 @@ def check_lineage(child: "System") -> None:
         fixed["subwords.joint"] = ours.subwords.joint, theirs.subwords.joint
     if child.method.vocabulary == "grown":
         fixed["subwords.scheme"] = ours.subwords.scheme, theirs.subwords.scheme
-    if child.method.parent_data:
-        fixed["tags"] = ours.tags, theirs.tags
     for key, (value, parents) in fixed.items():
         if value != parents:
             raise UserError(

@@ -105,7 +105,7 @@ class Entries:
                     adopted=self._plan.adopted(each.system) if each.system.pretrained else None,
                     translations=each.translations,
                     preparation=each.preparation,
-                    aids=_aids(each.system),
+                    back_translated=tuple(sorted(each.system.recipe.back_translation)),
                     gate=self._gate(name),
                 )
             )
@@ -190,12 +190,6 @@ class Entries:
         )
         jobs = tuple(sorted(str(folder.relative_to(STORE)) for folder in self._plan.jobs))
         return view_specs.Provenance(systems=systems, corpora=self.corpora().corpora, jobs=jobs)
-
-
-def _aids(system: System) -> tuple[str, ...]:
-    recipe = system.recipe
-    aids = {"sampling": recipe.training.sampling, "back-translation": recipe.back_translation}
-    return tuple(name for name, used in aids.items() if used)
 
 
 def _named(planned: Planned) -> tuple[tuple[str, str], ...]:

@@ -170,13 +170,7 @@ class Plan:
             method=system.method,
             merged=(source, target),
             pretrained=not system.parent,
-            lessons=self._spec(parent).lessons if system.method.parent_data else (),
         )
-
-    def _spec(self, model: Path) -> specs.Train:
-        spec = self.jobs[model].spec
-        assert isinstance(spec, specs.Train)
-        return spec
 
     def _train(self, system: System, synthetic: tuple[specs.Synthetic, ...] = ()) -> Path:
         recipe = system.recipe
@@ -217,7 +211,8 @@ class Plan:
         model, preparation = (
             self._back_translated(system) if recipe.back_translation else (self._train(system), ())
         )
-        train, label = self._spec(model), model.name.rpartition("-")[0]
+        train, label = self.jobs[model].spec, model.name.rpartition("-")[0]
+        assert isinstance(train, specs.Train)
         scored = [
             (name, each) for name in system.scored_on for each in self._directions(system, name)
         ]

@@ -191,8 +191,6 @@ class Inheritance(Settings):
     """For the source and the target vocabulary."""
     pretrained: bool = False
     """If so, the architecture is the parent's, and only dropout is the child's own."""
-    lessons: tuple[Lesson, ...] = ()
-    """The parent's, if some of its data is mixed in."""
 
 
 class Train(Spec):

@@ -9,7 +9,14 @@ from scionmt.errors import UserError, nearest
 from scionmt.settings.base import short
 from scionmt.settings.load import check, merge
 from scionmt.settings.study import Exclusion, Grid, Parent, Study, Variant
-from scionmt.settings.system import BUILT_IN_METHODS, FINE_TUNING, Method, Portion, Recipe
+from scionmt.settings.system import (
+    BUILT_IN_METHODS,
+    DEFAULT_METHOD,
+    FINE_TUNING,
+    Method,
+    Portion,
+    Recipe,
+)
 from scionmt.study.compatibility import check_lineage, check_recipe
 from scionmt.study.pretrained import is_ours
 
@@ -95,11 +102,6 @@ class _Expansion:
         self.methods = {
             name: check(Method, layer, f"methods.{name}") for name, layer in layers.items()
         }
-        for name, method in self.methods.items():
-            if method.parent_data and method.vocabulary == "child":
-                raise UserError(
-                    f"methods.{name}.parent_data: needs the vocabulary grown, joint or parent"
-                )
         self._recipes: dict[tuple[str, str, str], Any] = {}
         # Whatever is defined is checked, whether or not a grid uses it.
         self._checked(Recipe, study.defaults, "defaults")
@@ -169,7 +171,7 @@ class _Expansion:
         for number, one in enumerate(self.study.systems):
             self._axes(f"systems[{number}]", parent=[one.parent], child=[one.child],
                        variant=[one.variant], transfer=[one.transfer])  # fmt: skip
-            transfer = one.transfer or ("dynamic" if one.parent else SCRATCH)
+            transfer = one.transfer or (DEFAULT_METHOD if one.parent else SCRATCH)
             yield Cell(
                 parent=one.parent or "",
                 child=one.child or "",
@@ -223,12 +225,7 @@ class _Expansion:
     def _adopted(self, child: System, model: str) -> System:
         cell, recipe, method = child.cell, child.recipe, self.methods.get(child.cell.transfer)
         key = f"parents.{cell.parent}.pretrained"
-        if (
-            not method
-            or method.vocabulary == "joint"
-            or method.optimiser == "inherit"
-            or method.parent_data
-        ):
+        if not method or method.vocabulary == "joint" or method.optimiser == "inherit":
             raise UserError(f"{key}: {cell.transfer} transfer needs a parent that is trained here")
         if method.vocabulary != "parent" and not recipe.subwords.joint:
             raise UserError(f"{key}: the child {cell.child} needs `subwords.joint: true`")

@@ -58,8 +58,8 @@ class ScoreEntry(Settings):
     adopted: Path | None = None
     translations: Path | None = None
     preparation: tuple[Path, ...] = ()
-    aids: tuple[str, ...] = ()
-    """What it has that would help a baseline too."""
+    back_translated: tuple[str, ...] = ()
+    """The names of the texts."""
     gate: Gate | None = None
 
 
