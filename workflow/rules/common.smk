@@ -47,6 +47,11 @@ def resources_of(kind):
     return {name: asked(kind, name) for name in resources.NAMES}
 
 
+def for_snakemakes_report(path):
+    category = {".png": "Figures", ".tsv": "Tables", ".html": "Report"}.get(os.path.splitext(path)[1])
+    return report(path, category=category) if category else path
+
+
 def folder_of(wildcards, output):
     return os.path.dirname(output[-1])
 

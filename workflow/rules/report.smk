@@ -2,11 +2,6 @@
 vocabularies, advice, scores, verdict, findings, provenance, draw_<name>, published and report."""
 
 
-def for_snakemakes_report(path):
-    category = {".png": "Figures", ".tsv": "Tables", ".html": "Report"}.get(os.path.splitext(path)[1])
-    return report(path, category=category) if category else path
-
-
 for name, view in study.views.items():
 
     rule:

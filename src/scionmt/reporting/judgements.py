@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from scionmt.files import Row
-from scionmt.progress import duration
 from scionmt.reporting.data import CELL, Data, grouped, heading, shown, values
 from scionmt.reporting.grid import Columns, Grid, listing
 from scionmt.settings.report import Table, View
@@ -13,9 +12,11 @@ FLOOR = 10
 """A model that beats the copied source by less chrF has learnt next to nothing."""
 
 
-def _labels(table: Table) -> Columns:
+def _labels(table: Table, rows: list[Row]) -> Columns:
     def cell(column: str, row: Row) -> str:
-        return row[column] and shown(table, column, row[column])
+        # A blank would read as the label above it.
+        absent = "-" * any(each[column] for each in rows)
+        return shown(table, column, row[column]) if row[column] else absent
 
     columns = ("child", "method", "variant", "vocabulary")
     return {heading(table, column): partial(cell, column) for column in columns}
@@ -47,7 +48,7 @@ def gains(data: Data, table: Table) -> Grid:
     other = ("Over reference", "over_reference") if referred else ("Over the best", "over_best")
     numbers = {
         "Seeds": lambda row: row["seeds"],
-        "Time": lambda row: duration(float(row["seconds"])),
+        "Time": lambda row: f"{float(row['seconds']):,.0f} s",
         "Dev": _number(table, "dev"),
         "Test": _number(table, "test"),
         "Over baseline": gain("gain"),
@@ -65,7 +66,7 @@ def gains(data: Data, table: Table) -> Grid:
             "The ratio is the gain over the baseline divided by the reference's, where that is "
             "clear of zero."
         )
-    return listing(table.caption, rows, _labels(table), numbers, notes)
+    return listing(table.caption, rows, _labels(table, rows), numbers, notes)
 
 
 def twins(data: Data, table: Table) -> Grid:
@@ -82,7 +83,7 @@ def twins(data: Data, table: Table) -> Grid:
         f"one: {'; '.join(f'{corpus}, {count}' for corpus, count in counts.items())}."
     )
     labels = {
-        **_labels(table),
+        **_labels(table, rows),
         "Corpus": lambda row: row["corpus"] * (row["corpus"] != row["child"]),
     }
     numbers = {"With a twin": _number(table, "yes"), "Without": _number(table, "no")}
@@ -98,7 +99,7 @@ def halving(data: Data, table: Table) -> Grid:
     numbers = {f"At {float(share):.0%}": _number(table, share) for share in shares}
     numbers["Trained to the end"] = lambda row: row["kept"]
     note = "Dev chrF with greedy search, at these shares of the budget. Baselines compete apart."
-    return listing(table.caption, rows, _labels(table), numbers, [note])
+    return listing(table.caption, rows, _labels(table, rows), numbers, [note])
 
 
 def findings(data: Data, table: Table) -> Grid:
@@ -141,8 +142,8 @@ def verdict(row: Row, study: str) -> tuple[str, list[str]]:
             + (f", widened for the {pairs} pairs of systems that were tried." if pairs > 1 else ".")
         )
         lines.append(
-            "Seed noise is unknown: with one seed, the interval can't show how much a rerun would "
-            "differ. Give the grid `seeds: [1, 2, 3]` to find out."
+            "Seed noise is unknown for a system with one seed, so a rerun may differ by more than "
+            "the interval says. Give the grid `seeds: [1, 2, 3]` to find out."
             if row["seeds"] == "1"
             else f"Scores are means over {row['seeds']} seeds or more, and the interval covers "
             "both seeds and sentences."
