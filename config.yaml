@@ -27,7 +27,7 @@ corpora:
 # Each model translates both into and out of English.
 defaults:
   model: {encoder_layers: 2, decoder_layers: 2, width: 128, heads: 2, feedforward: 512, dropout: 0.05}
-  training: {steps: 550, batch_tokens: 2048, rate: 0.008}
+  training: {steps: 600, batch_tokens: 2048, rate: 0.008}
 
 # Parents and children lay their own settings over the defaults. `data` lists corpora, or maps them
 # to a number of pairs. No parent learns a sentence that is in any child's dev or test set.
@@ -50,5 +50,5 @@ grids:
   - vocabularies: [2k, 4k]  # BPE merges
     parents: [de+nl+sv, fi]
     children: [is, et]
-    transfers: [graft]  # ours; `dynamic` is Defauw et al.'s, and `trivial` Bardet et al.'s
+    transfers: [dynamic]  # Defauw et al.'s; `trivial` is Bardet et al.'s
     seeds: [1]

@@ -75,7 +75,7 @@ def test_a_lead_of_three_standard_errors_is_found(seeds, seed_noise, lead, winne
     """Where seed noise leads, three seeds are too few for this: see docs/scoring.md."""
     random = np.random.default_rng(2)
     winners = [trial(random, (1, 1), seeds, seed_noise, lead) for _ in range(TRIALS)]
-    assert winners.count(winner) / TRIALS >= 0.8
+    assert winners.count(winner) / TRIALS >= 0.78  # 80%, less two errors of the simulation
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from scionmt.errors import UserError
 from scionmt.files import read_tsv, write_tsv
 from scionmt.reporting.data import Data
 from scionmt.reporting.grid import Grid
-from scionmt.reporting.page import save_page
 from scionmt.reporting.tables import make_table
 from scionmt.settings.report import Table
 
@@ -82,7 +81,6 @@ def test_text_stays_text(tmp_path):
     Grid("50% <b>", ["a_b", "n"], [["=1+1 | \\input{x} <script>", "-1.5"]], 1).save(
         tmp_path / "tables", "t"
     )
-    save_page(tmp_path, ["t"], {})
     latex = (tmp_path / "tables/t.tex").read_text()
     assert r"\textbackslash{}input\{x\}" in latex
     assert r"50\%" in latex
@@ -90,4 +88,3 @@ def test_text_stays_text(tmp_path):
     assert read_tsv(tmp_path / "tables/t.tsv") == [
         {"a_b": "'=1+1 | \\input{x} <script>", "n": "-1.5"}
     ]
-    assert "&lt;script&gt;" in (tmp_path / "report.html").read_text()

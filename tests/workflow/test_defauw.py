@@ -152,7 +152,8 @@ def test_cells_are_means_of_five_epochs(shrunk):
     trained = [row for row in summary if row["transfer"] != "copy"]
     assert {row["runs"] for row in trained} == {"5"}
     assert all(bool(row["p"]) == (row["transfer"] in ("dynamic", "joint")) for row in trained)
-    assert all("case:lc" in row["signature"] and "tok:13a" in row["signature"] for row in summary)
+    assert all("case:lc" in row["signature"] for row in summary)
+    assert all("tok:13a" in row["signature"] for row in summary if row["metric"] != "chrf")
     assert {row["direction"] for row in summary if row["transfer"] == "none"} == {
         "sv-en",
         "en-sv",
