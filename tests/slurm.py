@@ -78,9 +78,20 @@ def two_nodes(folder):
     print("One training ran across two nodes, and learnt.")
 
 
+def bad_input(folder):
+    write_study(folder, BASELINE, MACHINES)
+    (folder / "is.tsv").write_text("one\ttwo\nragged\trow\there\n")
+    before = len(jobs())
+    said = scionmt(folder, "run", "corpora", *PROFILE, ok=False).text
+    assert "is.tsv, line 2" in said, said
+    assert [job[0] for job in jobs()[before:]] == ["FAILED", "FAILED"]
+    print("A bad corpus was tried twice, and its fault was named.")
+
+
 if __name__ == "__main__":
     short = "--short" in sys.argv
     with tempfile.TemporaryDirectory() as scratch:
         time_limit(Path(scratch), *[BASELINE] * short)
         if not short:
             two_nodes(Path(scratch))
+            bad_input(Path(scratch))

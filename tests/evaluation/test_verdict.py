@@ -74,8 +74,8 @@ def test_equal_systems_seldom_have_a_winner(systems, seeds, seed_noise):
 def test_a_lead_of_three_standard_errors_is_found(seeds, seed_noise, lead, winner):
     """Where seed noise leads, three seeds are too few for this: see docs/scoring.md."""
     random = np.random.default_rng(2)
-    winners = [trial(random, (1, 1), seeds, seed_noise, lead) for _ in range(TRIALS)]
-    assert winners.count(winner) / TRIALS >= 0.78  # 80%, less two errors of the simulation
+    winners = [trial(random, (1, 1), seeds, seed_noise, lead) for _ in range(4000)]
+    assert winners.count(winner) / len(winners) >= 0.8
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from scionmt.errors import UserError
 from scionmt.nmt.architectures import build_model
 from scionmt.nmt.batching import BOS, EOS, PAD, Bitext, PooledBatches, Prefetched, whole
 from scionmt.nmt.checkpoints import load_tensors
-from scionmt.nmt.course import Course, tidy
+from scionmt.nmt.course import Course
+from scionmt.nmt.keeping import tidy
 from scionmt.nmt.search import search
 from scionmt.nmt.trainer import Trainer, set_prior
 from scionmt.settings.system import Search, Training
@@ -28,7 +29,7 @@ def train(trainer, folder, report=lambda share, words: None):
     dev = list(whole([reversal(50, 2)[1]], 512, trainer.model.device))
     course = Course(trainer, dev, folder)
     outcome = course.run(report)
-    tidy(folder, outcome.scored)
+    tidy(folder, [path.name for path in outcome.scored])
     return outcome, dev
 
 

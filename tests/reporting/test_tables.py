@@ -49,8 +49,8 @@ def data(tmp_path):
             score(8000, "et-en", 99, "dev"),
         ],
     )
-    save("paper", [cell(32000, direction="et-en", metric="bleu", score=22.3)])
-    return Data(tmp_path, tmp_path / "paper.tsv")
+    save("published_scores", [cell(32000, direction="et-en", metric="bleu", score=22.3)])
+    return Data(tmp_path)
 
 
 def test_pivot_with_spread_published_and_real_size(data):
@@ -70,10 +70,10 @@ def test_two_scores_never_share_a_cell(data):
 
 
 def test_published_alone(data):
-    grid = make_table(Data(data.folder, data.published, True), Table(rows="vocabulary"))
+    grid = make_table(Data(data.folder, only_published=True), Table(rows="vocabulary"))
     assert (grid.rows, grid.notes) == ([["32k", "22.3"]], ["These are published scores, not ours."])
     data.published.write_text(data.published.read_text().replace("22.3", "22,3"))
-    with pytest.raises(UserError, match=r"paper.tsv, line 2: the score '22,3'"):
+    with pytest.raises(UserError, match=r"published_scores.tsv, line 2: the score '22,3'"):
         make_table(data, Table())
 
 

@@ -15,7 +15,7 @@ MARKUP = '<img src=x onerror="document.title=1">&amp;'
 STUDY = {
     "defaults": {"training": {"steps": 200, "rate": 0.02}},
     "corpora": {"is": {"sources": {"marked": "marked.tsv"}, "test": {"from": "marked"}}},
-    "monolingual": {"news": {"language": "en", "files": "news.txt"}},
+    "monolingual": {"news": {"language": "en", "files": "news.txt", "encoding": "cp1252"}},
     "methods": {"wider": {"vocabulary": "grown", "new_rows": "aligned"}},
     "variants": {
         "slow": {"children_only": True, "training": {"rate": 1e-5}},
@@ -29,7 +29,8 @@ STUDY = {
     "halving": {"at": 0.25, "keep": 0.5},
     "scoring": {"metrics": ["chrf"]},
     "report": {
-        "tables": {"findings": {"kind": "findings"}},
+        "tables": {"findings": {"kind": "findings"}, "scores": {"labels": {"scratch": MARKUP}}},
+        "published": "published.tsv",
         "figures": {"curves": {"kind": "curves"}},
         "claims": [
             {
@@ -49,7 +50,21 @@ def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("search")
     write_tsv(folder / "marked.tsv", TEST)
     news = [en for _, en in pairs("is", 150, 3) + TEST]
-    (folder / "news.txt").write_text("\r\n".join([*news, "", news[0]]), encoding="utf-8-sig")
+    (folder / "news.txt").write_text("\r\n".join([*news, "", news[0]]), encoding="cp1252")
+    header = [
+        "parent",
+        "child",
+        "vocabulary",
+        "variant",
+        "transfer",
+        "direction",
+        "metric",
+        "score",
+    ]
+    write_tsv(
+        folder / "published.tsv",
+        [header, ["de", "is", "100", "", "wider", "is-en", "chrf", "98.7"]],
+    )
     write_study(folder, STUDY)
     scionmt(folder, "run", "all", "advice")
     return folder
@@ -91,6 +106,7 @@ def test_back_translation_adds_guarded_pairs(finished):
     teacher = read_json(finished / spec["model"] / "summary.json")
     student = read_json(finished / "results/toy/models/is.scratch.more.100.s1/model.json")
     assert student["pairs"] == teacher["pairs"] + 150
+    assert not list((finished / spec["model"]).glob("[cr]*/*.safetensors"))
 
 
 def test_verdict_gains_and_findings_follow_from_the_scores(finished):
@@ -150,6 +166,7 @@ def test_the_page_in_a_browser(finished, tmp_path):
         assert page.locator(".verdict h3").bounding_box()["y"] < 200
         assert "Seed noise is unknown" in page.locator(".verdict").inner_text()
         assert page.locator(".samples td", has_text=MARKUP).count() == 2
+        assert page.locator("#table-scores ~ .wide td", has_text=MARKUP).count() == 2
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         colours = page.locator(".heat").evaluate_all(
@@ -160,11 +177,17 @@ def test_the_page_in_a_browser(finished, tmp_path):
             assert page.locator(link.get_attribute("href")).count() == 1
 
 
+def test_snakemakes_own_report(finished, tmp_path):
+    scionmt(finished, "run", "--report", tmp_path / "own.html")
+    assert "curves.png" in (tmp_path / "own.html").read_text()
+
+
 def test_kept_numbers_redraw_the_same_files_and_compare(finished, tmp_path):
     out = finished / "results/toy"
     scionmt(tmp_path, "redraw", out, "--to", "kept")
     kept = tmp_path / "kept/toy"
-    for name in ("tables/findings.md", "tables/findings.tex", "figures/curves.png"):
+    assert "[98.7]" in (kept / "tables/scores.md").read_text()
+    for name in ("tables/findings.md", "tables/scores.tex", "figures/curves.png"):
         assert (kept / name).read_bytes() == (out / name).read_bytes()
     sentences = [side.encode() for pair in TEST for side in pair]
     contents = [path.read_bytes() for path in kept.rglob("*.*")]

@@ -29,6 +29,7 @@ rule prepare:
         CONDA
     resources:
         **resources_of("prepare"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -47,6 +48,7 @@ rule select:
         CONDA
     resources:
         **resources_of("select"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -65,6 +67,7 @@ rule unseen:
         CONDA
     resources:
         **resources_of("unseen"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -83,6 +86,7 @@ rule twins:
         CONDA
     resources:
         **resources_of("twins"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:

@@ -15,6 +15,7 @@ rule translate:
     resources:
         **resources_of("translate"),
     priority: 2
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -33,6 +34,7 @@ rule score:
         CONDA
     resources:
         **resources_of("score"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:

@@ -13,6 +13,7 @@ rule learn:
         CONDA
     resources:
         **resources_of("learn"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -31,6 +32,7 @@ rule vocabulary:
         CONDA
     resources:
         **resources_of("vocabulary"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -49,6 +51,7 @@ rule encode:
         CONDA
     resources:
         **resources_of("encode"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -67,6 +70,7 @@ rule merge:
         CONDA
     resources:
         **resources_of("merge"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -85,6 +89,7 @@ rule borrow:
         CONDA
     resources:
         **resources_of("borrow"),
+    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:

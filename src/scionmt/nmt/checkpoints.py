@@ -1,6 +1,6 @@
 """Weights on disk, as safetensors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -31,17 +31,3 @@ def average(paths: Sequence[Path]) -> Tensors:
         for name, tensor in load_tensors(path).items():
             total[name] += tensor
     return {name: tensor.div_(len(paths)) for name, tensor in total.items()}
-
-
-class Checkpoints:
-    """Weights as they were at validations."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def path(self, step: int) -> Path:
-        return self._folder / f"{step:09d}.safetensors"
-
-    def keep_only(self, paths: Iterable[Path]) -> None:
-        for path in set(self._folder.glob("*.safetensors")) - set(paths):
-            path.unlink(missing_ok=True)

@@ -1,9 +1,8 @@
 """The course of one training: validation, early stopping, averaging and resuming."""
 
 import math
-import shutil
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,14 @@ from typing import Any
 import torch
 
 from scionmt.errors import UserError
-from scionmt.files import STOP, aside
+from scionmt.files import STOP
 from scionmt.nmt import snapshots, team
 from scionmt.nmt.batching import Batch
-from scionmt.nmt.checkpoints import Checkpoints, average, load_tensors, save_tensors
+from scionmt.nmt.checkpoints import average, load_tensors, save_tensors
+from scionmt.nmt.keeping import RESUME, Checkpoints
 from scionmt.nmt.trainer import Trainer
 
 Report = Callable[[float, str], None]
-_CHECKPOINTS, _RESUME = "checkpoints", "resume"
 
 
 @dataclass(frozen=True)
@@ -45,22 +44,6 @@ class Outcome:
     """The checkpoints that `score_last` asks for."""
 
 
-def take_over(folder: Path, earlier: Path) -> None:
-    """Let a course that has saved nothing yet start from where another one paused."""
-    if any(folder.glob(f"{_RESUME}/[0-9]*")):
-        return
-    # The snapshot comes last, as it needs the checkpoints.
-    for path in [*earlier.glob(f"{_CHECKPOINTS}/[0-9]*"), *earlier.glob(f"{_RESUME}/[0-9]*")]:
-        with aside(folder / path.relative_to(earlier)) as part:
-            shutil.copyfile(path, part)
-
-
-def tidy(folder: Path, scored: Iterable[Path]) -> None:
-    """Once a course's results are safe, remove what only an unfinished one needs."""
-    shutil.rmtree(folder / _RESUME, ignore_errors=True)
-    Checkpoints(folder / _CHECKPOINTS).keep_only(scored)
-
-
 class Course:
     """In a team, every member follows the course, and the first one writes."""
 
@@ -68,8 +51,8 @@ class Course:
         """Carries on from what an earlier, unfinished course left in `folder`."""
         self._trainer, self._settings = trainer, trainer.settings
         self._dev, self._folder, self._writes = dev, folder, team.rank() == 0
-        self._checkpoints = Checkpoints(folder / _CHECKPOINTS)
-        self._snapshots = snapshots.Snapshots(folder / _RESUME)
+        self._checkpoints = Checkpoints(folder)
+        self._snapshots = snapshots.Snapshots(folder / RESUME)
         self._curve: list[Point] = []
         self.earlier_seconds = loss = 0.0
         if newest := self._snapshots.newest():
@@ -77,7 +60,7 @@ class Course:
             trainer.load_state(state)
             self._curve, loss = _curve_of(facts), facts["loss"]
             self.earlier_seconds = facts["seconds"]
-        team.total(0)
+        team.wait()
         if self._writes:
             self._snapshots.drop_after(trainer.step)
         self._began, self._seconds_to_save = time.monotonic(), 0.0
@@ -173,14 +156,14 @@ class Course:
         }
         if self._writes:
             self._snapshots.save(self._trainer.step, self._trainer.state(), facts)
-        team.total(0)  # torchrun ends all members once one has ended
+        team.wait()  # torchrun ends all members once one has ended
         self._seconds_to_save = time.monotonic() - began
 
     def _paths(self, points: Sequence[Point]) -> list[Path]:
         return [self._checkpoints.path(point.step) for point in points]
 
     def _finish(self) -> Outcome:
-        team.total(0)  # the last checkpoint is written
+        team.wait()  # the last checkpoint is written
         trainer, curve, best = self._trainer, self._curve, self._best(self._curve)
         chosen = best
         if len(last := self._paths(curve[-self._settings.average :])) > 1:

@@ -30,12 +30,17 @@ def size() -> int:
 
 
 def total(*numbers: float) -> list[float]:
-    """Each number summed over the team. All wait here until all have come."""
+    """Each number summed over the team."""
     if size() == 1:
         return list(numbers)
     sums = torch.tensor(numbers, dtype=torch.float64)
     distributed.all_reduce(sums)
     return sums.tolist()
+
+
+def wait() -> None:
+    """Until every member has come here."""
+    total(0)  # a barrier would use the GPUs
 
 
 def sum_gradients(weights: Iterable[Tensor], loss: Tensor) -> None:

@@ -33,7 +33,7 @@ def budget(settings: Training, source: BatchSource) -> int:
 
 @torch.no_grad()
 def set_prior(model: TranslationModel, bitexts: Sequence[Bitext]) -> None:
-    """Make the output bias the pieces' log-frequencies, and spare the first steps that."""
+    """Start the output bias at the pieces' log-frequencies, which then need not be learnt."""
     counts = np.ones(len(model.output_bias))
     for text in bitexts:
         every = 1 + len(text.target) // _PRIOR_SENTENCES

@@ -1,11 +1,10 @@
 """A study's TSV files as a table or a figure asks for them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from scionmt.errors import UserError
 from scionmt.files import Row, read_tsv, read_versioned
 from scionmt.settings.base import short
 from scionmt.settings.load import check
@@ -22,7 +21,6 @@ _WORDS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "meteor": "METEOR", "len
 @dataclass(frozen=True)
 class Data:
     folder: Path
-    published: Path | None = None
     only_published: bool = False
 
     def views(self) -> Report:
@@ -33,24 +31,15 @@ class Data:
     def rows(self, name: str, view: View) -> list[Row]:
         return select(map(described, read_tsv(self.folder / f"{name}.tsv")), view)
 
-    def published_rows(self, columns: Sequence[str]) -> list[Row]:
-        """The published table, which must have these columns. The last is a number."""
-        rows = read_tsv(self.published) if self.published else []
-        for number, row in enumerate(rows, 2):
-            if missing := [column for column in columns if column not in row]:
-                raise UserError(f"{self.published}: the header has no column '{missing[0]}'")
-            if not row[columns[-1]].replace(".", "", 1).isdecimal():
-                cause = f"the {columns[-1]} '{row[columns[-1]]}' is no number like 12.3"
-                raise UserError(f"{self.published}, line {number}: {cause}")
-        return rows
+    def published(self, kind: str) -> list[Row]:
+        """The published `scores` or `corpora`, if the study has any."""
+        path = self.folder / f"published_{kind}.tsv"
+        return read_tsv(path) if path.exists() else []
 
     def scores(self, view: View) -> list[Row]:
         """Test scores unless the view says otherwise, with any published one as `published`."""
         systems = {values(row, CELL): row for row in read_tsv(self.folder / "systems.tsv")}
-        published = [
-            {"split": "test"} | row
-            for row in self.published_rows([*CELL, "direction", "metric", "score"])
-        ]
+        published = [{"split": "test"} | row for row in self.published("scores")]
         identity = (*CELL, "direction", "split", "metric")
         if self.only_published:
             rows = [row for row in published if values(row, CELL) in systems]

@@ -133,17 +133,20 @@ def verdict(row: Row, study: str) -> tuple[str, list[str]]:
             "tie": "transfer and training from scratch tie",
         }[winner]
         pairs = int(row["comparisons"])
+        # A score is its cell's, over all seeds.
+        ours, theirs = (
+            row[f"{each}_system"].rpartition(".")[0] for each in ("transfer", "baseline")
+        )
         lines.append(
-            f"On {row['sentences']} test pairs, the best transfer "
-            f"({row['transfer_system']}) scores "
+            f"On {row['sentences']} test pairs, the best transfer ({ours}) scores "
             f"{number['transfer_score']:.1f} {metric}, and the best from scratch "
-            f"({row['baseline_system']}) {number['baseline_score']:.1f}. The gain is {gain:+.1f}, "
+            f"({theirs}) {number['baseline_score']:.1f}. The gain is {gain:+.1f}, "
             f"with a 95% interval of {low:+.1f} to {high:+.1f}"
             + (f", widened for the {pairs} pairs of systems that were tried." if pairs > 1 else ".")
         )
         lines.append(
             "Seed noise is unknown for a system with one seed, so a rerun may differ by more than "
-            "the interval says. Give the grid `seeds: [1, 2, 3]` to find out."
+            "the interval says. To find out, give the grid three seeds."
             if row["seeds"] == "1"
             else f"Scores are means over {row['seeds']} seeds or more, and the interval covers "
             "both seeds and sentences."
@@ -156,8 +159,7 @@ def verdict(row: Row, study: str) -> tuple[str, list[str]]:
     lines.append(f"Use {row['best']}, which did best on dev: results/{study}/best/{child}.{alike}")
     if metric == "chrF" and number["best_score"] < number["copy_score"] + FLOOR:
         lines.append(
-            "It is not fit for use: copying the source scores "
-            f"{number['copy_score']:.1f}. It needs "
-            "more steps or more text."
+            f"It is not fit for use: copying the source scores {number['copy_score']:.1f}. "
+            "It needs more steps or more text."
         )
     return f"{child}: {headline}", lines

@@ -114,7 +114,7 @@ def _shortfall(row: Row) -> list[str]:
 
 
 def _corpora(data: Data, table: Table) -> Grid:
-    published = data.published_rows(["corpus", "source", "words", "pairs"])
+    published = data.published("corpora")
     ours = [] if data.only_published else data.rows("corpora", table)
     if published:
         ours = [row for row in ours if row["corpus"] in {each["corpus"] for each in published}]

@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from scionmt.errors import nearest
 from scionmt.settings.base import (
@@ -22,6 +29,17 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Checksum = Annotated[str, Field(pattern=r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32})$")]
 
 
+def _known_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"'{encoding}' is no encoding; try cp1252 or utf-16") from None
+    return encoding
+
+
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
+
+
 class Layout(Settings):
     """What a file does not say of itself."""
 
@@ -33,17 +51,8 @@ class Layout(Settings):
     """The languages of a table without a header, if not in the order of `languages`."""
     separator: Annotated[str, Field(min_length=1)] | None = None
     """What parts the columns, if not a tab or, in CSV, a comma or a semicolon."""
-    encoding: str | None = None
+    encoding: Encoding | None = None
     """The encoding of text files, if not UTF-8."""
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            "".encode(encoding)
-        except LookupError:
-            raise ValueError(f"'{encoding}' is no encoding; try cp1252 or utf-16") from None
-        return encoding
 
 
 class Source(Layout):
@@ -89,7 +98,9 @@ class Monolingual(Settings):
 
     language: Language
     files: Annotated[tuple[Path, ...], BeforeValidator(listed), Field(min_length=1)]
-    """UTF-8 text with one sentence a line, plain or compressed."""
+    """Text with one sentence a line, plain or compressed."""
+    encoding: Encoding | None = None
+    """If not UTF-8."""
 
 
 class HeldOut(Settings):

@@ -29,8 +29,7 @@ def _work(spec: Spec, folder: Path) -> dict[str, Any]:
         if isinstance(error, RuntimeError) and not any(sign in str(error) for sign in signs):
             raise
         advice = ", or halve training.batch_tokens and double training.accumulate"
-        trains = spec.kind in ("train", "trial")
-        raise UserError(f"out of memory. Run fewer jobs at once{advice * trains}.") from None
+        raise UserError(f"out of memory. Run fewer jobs at once{advice * spec.trains}.") from None
 
 
 def run(folder: Path, gpus: Callable[[], AbstractContextManager[object]] = nullcontext) -> None:

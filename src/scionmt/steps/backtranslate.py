@@ -5,15 +5,16 @@ from pathlib import Path
 
 from scionmt.corpus.pairs import blocks, stored_side
 from scionmt.files import read_json, read_lines, write_lines
+from scionmt.nmt.keeping import tidy
 from scionmt.progress import Progress
 from scionmt.settings.system import Search
-from scionmt.steps.lessons import load_codecs
 from scionmt.study.specs import SUMMARY, BackTranslate
 from scionmt.subwords.ids import write_ids
 from scionmt.translator import Translator
 
 
 def run(spec: BackTranslate, folder: Path) -> None:
+    tidy(spec.model, read_json(spec.model / SUMMARY)["scored"])
     translator, progress = Translator(spec.model / "model", Search(beam=1)), Progress(folder)
     total = read_json(spec.text / SUMMARY)["pairs"]
 
@@ -30,6 +31,6 @@ def run(spec: BackTranslate, folder: Path) -> None:
             done += len(block)
             yield list(read_lines(kept))
 
-    source, target = load_codecs(spec.model / "model")
+    source, target = translator.codecs
     write_ids(source, translations(), folder / "0")
     write_ids(target, originals(), folder / "1")

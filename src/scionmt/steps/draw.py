@@ -9,8 +9,7 @@ from scionmt.study.view_specs import Draw
 
 def run(spec: Draw, folder: Path) -> None:
     out = study_folder(folder)
-    data = Data(out, spec.published.path if spec.published else None)
-    draw(spec, data, out / ("tables" if spec.table else "figures"))
+    draw(spec, Data(out), out / ("tables" if spec.table else "figures"))
 
 
 def draw(spec: Draw, data: Data, folder: Path) -> None:

@@ -23,20 +23,20 @@ Cells = dict[tuple[str, ...], Cell]
 
 def run(spec: Findings, folder: Path) -> None:
     out, cells = study_folder(folder), read_cells(spec.entries)
-    data = Data(out, spec.published.path if spec.published else None)
-    published = list(map(described, data.published_rows([*CELL, "direction", "metric", "score"])))
-    rows = []
+    data = Data(out)
+    published = list(map(described, data.published("scores")))
+    rows, scores = [], _scores(cells)
     for claim in spec.claims:
         theirs = _terms(claim, published)
         effect = f"{_exact(theirs).value:+.2f}" if theirs else claim.published
         row = {"claim": claim.text, "metric": claim.metric, "published": effect}
-        rows.append(row | _tested(claim, data, cells))
+        rows.append(row | _tested(claim, data, cells, scores))
     write_tsv(out / "findings.tsv", _COLUMNS, rows)
 
 
-def _tested(claim: Claim, data: Data, cells: Cells) -> dict[str, Any]:
+def _tested(claim: Claim, data: Data, cells: Cells, scores: list[Row]) -> dict[str, Any]:
     counted = claim.metric in ("shared", "share")
-    terms = _terms(claim, _overlap(data) if counted else _scores(cells))
+    terms = _terms(claim, _overlap(data) if counted else scores)
     more, less = ([row for weight, row in terms if weight * sign > 0] for sign in (1, -1))
     if sorted(map(str, more)) == sorted(map(str, less)):
         return {"finding": "not tested", "why": "the study lacks its systems or its metric"}

@@ -15,10 +15,6 @@ from scionmt.temperature import tempered
 from scionmt.text import Pair, tags_for
 
 
-def load_codecs(model: Path) -> tuple[Codec, Codec]:
-    return Codec.load(model / "source"), Codec.load(model / "target")
-
-
 class Lessons:
     def __init__(self, spec: Train) -> None:
         self._spec = spec

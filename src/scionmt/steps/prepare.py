@@ -27,12 +27,14 @@ def run(spec: Prepare, folder: Path) -> dict[str, Any]:
 
 
 def _pairs(origin: Origin, languages: Pair) -> Iterator[Pair]:
-    check_unchanged(origin.files)
-    if origin.monolingual:
-        yield from ((line, line) for line in read_sentences(origin.files[0].path))
-    elif origin.files:
-        yield from read_pairs([file.path for file in origin.files], languages, origin.layout)
-    check_unchanged(origin.files)
+    try:
+        if origin.monolingual:
+            lines = read_sentences(origin.files[0].path, origin.layout.encoding)
+            yield from ((line, line) for line in lines)
+        elif origin.files:
+            yield from read_pairs([file.path for file in origin.files], languages, origin.layout)
+    finally:  # an edit is also the likelier cause of an error
+        check_unchanged(origin.files)
     for files in map(downloaded, origin.downloads):
         if origin.sacrebleu:
             from scionmt.corpus.test_sets import read_test_set

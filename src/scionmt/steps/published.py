@@ -12,10 +12,10 @@ from scionmt.study.view_specs import Published
 
 def run(spec: Published, folder: Path) -> None:
     out, drawn = study_folder(folder), []
+    data = Data(out, only_published=True)
     for each in spec.views:
         view = each.table or each.figure
-        assert view and each.published
-        data = Data(out, each.published.path, only_published=True)
+        assert view
         # A table that shows p alone has nothing to show here.
         if view.kind == "corpora" or (data.scores(view) and getattr(view, "spread", ()) != ("p",)):
             draw(each, data, out / "published")

@@ -9,13 +9,15 @@ from scionmt.nmt import team
 from scionmt.nmt.architectures import build_model
 from scionmt.nmt.batching import whole
 from scionmt.nmt.checkpoints import load_tensors, save_tensors
-from scionmt.nmt.course import Course, take_over
+from scionmt.nmt.course import Course
 from scionmt.nmt.hardware import best_device
+from scionmt.nmt.keeping import take_over
 from scionmt.nmt.model import Side, TranslationModel
 from scionmt.nmt.trainer import Trainer, set_prior
 from scionmt.settings.card import Card
-from scionmt.steps.lessons import Lessons, load_codecs
+from scionmt.steps.lessons import Lessons
 from scionmt.study.specs import SUMMARY, Inheritance, Train
+from scionmt.subwords.codec import load_codecs
 
 _SIDES: tuple[Side, Side] = ("source", "target")
 
@@ -42,7 +44,7 @@ class Training:
         )
         if spec.head_start and team.rank() == 0:
             take_over(folder, spec.head_start)
-        team.total(0)
+        team.wait()
         dev = list(whole(self._lessons.dev, 2048 if device.type == "cpu" else 16384, device))
         self.course = Course(self.trainer, dev, folder)
 
@@ -84,16 +86,14 @@ class Training:
             if joint
         }
         origins = [load_merged(each / "merged.tsv") for each in inheritance.merged]
-        blends = {
-            role: blend(method.new_rows, origins[role], theirs[role], ours[role], corpora.values())
-            for role in ((0,) if inheritance.merged[0] == inheritance.merged[1] else (0, 1))
-        }
+        source = target = blend(method.new_rows, origins[0], theirs[0], ours[0], corpora.values())
+        if inheritance.merged[0] != inheritance.merged[1]:
+            target = blend(method.new_rows, origins[1], theirs[1], ours[1], corpora.values())
         fresh = model.weights()
         if method.new_rows == "zeros":
             fresh = {name: weight * 0 for name, weight in fresh.items()}
-        by_side = {side: blends.get(role, blends[0]) for role, side in enumerate(_SIDES)}
         weights = load_tensors(parent / "model/model.safetensors")
-        model.load_weights(inherit_weights(weights, fresh, by_side))
+        model.load_weights(inherit_weights(weights, fresh, {"source": source, "target": target}))
         model.to(best_device())
 
         goes_on = method.schedule == "continue"

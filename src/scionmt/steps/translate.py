@@ -4,17 +4,13 @@ from pathlib import Path
 
 from scionmt.corpus.pairs import stored_side
 from scionmt.files import read_json, write_json
-from scionmt.nmt.course import tidy
+from scionmt.nmt.keeping import tidy
 from scionmt.study.specs import SPLITS, SUMMARY, Translate
 from scionmt.translator import Translator
 
 
 def run(spec: Translate, folder: Path) -> None:
-    checkpoints = [
-        spec.model / "checkpoints" / name for name in read_json(spec.model / SUMMARY)["scored"]
-    ]
-    # Only now is the training known to count as done, so that nothing will resume it.
-    tidy(spec.model, checkpoints)
+    checkpoints = tidy(spec.model, read_json(spec.model / SUMMARY)["scored"])
     # By direction, then split, then run.
     translations: list[dict[str, list[list[str]]]] = [
         {split: [] for split in SPLITS} for _ in spec.directions

@@ -67,13 +67,14 @@ class CorpusJobs:
         return folder
 
     def _prepare_monolingual(self, name: str) -> Path:
-        key = f"monolingual.{name}"
-        files = [local_file(path, f"{key}.files") for path in self._study.monolingual[name].files]
+        key, text = f"monolingual.{name}", self._study.monolingual[name]
+        files = [local_file(path, f"{key}.files") for path in text.files]
+        layout = Layout(encoding=text.encoding)
         spec = specs.Prepare(
             subject=key,
             languages=self.languages(name),
             origins=tuple(
-                specs.Origin(files=(file,), layout=Layout(), monolingual=True) for file in files
+                specs.Origin(files=(file,), layout=layout, monolingual=True) for file in files
             ),
             draws=dict.fromkeys(specs.SPLITS, (0, ())),
             filters=Filters(drop_untranslated=False),

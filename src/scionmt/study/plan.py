@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from scionmt.settings.study import Study
 from scionmt.study import specs
@@ -98,33 +97,31 @@ class Plan:
 
     # Vocabularies
 
-    def _lenders(self, system: System) -> list[dict[str, Any]]:
+    def _lenders(self, system: System) -> list[specs.Borrow]:
         """Where the parent's source and target vocabularies are."""
         if system.parent:
-            return [{"lender": each} for each in self.systems[system.parent.name].vocabularies]
+            vocabularies = self.systems[system.parent.name].vocabularies
+            return [specs.Borrow(subject=system.name, lender=each) for each in vocabularies]
         return [
-            {"lender": self.adopted(system), "inside": f"model/{side}"}
+            specs.Borrow(subject=system.name, lender=self.adopted(system), inside=f"model/{side}")
             for side in ("source", "target")
         ]
 
-    def _borrowed(self, system: System, label: str = "kept", **how: Any) -> Path:
-        if list(how) == ["lender"]:
-            return how["lender"]
-        return self.add(label, specs.Borrow(subject=system.name, **how))
-
     def parents_vocabularies(self, system: System) -> list[Path]:
-        return [self._borrowed(system, **lender) for lender in self._lenders(system)]
+        return [
+            self.add("kept", each) if each.inside else each.lender for each in self._lenders(system)
+        ]
 
     def _vocabulary(self, system: System, role: int) -> Path:
+        def borrowed(label: str, **changes: object) -> Path:
+            return self.add(label, self._lenders(system)[role].model_copy(update=changes))
+
         recipe, kind = system.recipe, system.method and system.method.vocabulary
         if kind == "parent":
             tags = self.subwords.tags(recipe, recipe.data)
-            lender = self._lenders(system)[role]
-            return self._borrowed(system, **lender, tags=tags, lossless=recipe.subwords.lossless)
+            return borrowed("kept", tags=tags, lossless=recipe.subwords.lossless)
         own = self.subwords.vocabulary(system, role)
-        if kind == "grown":
-            return self._borrowed(system, "grown", **self._lenders(system)[role], grown_by=own)
-        return own
+        return borrowed("grown", grown_by=own) if kind == "grown" else own
 
     # Models
 

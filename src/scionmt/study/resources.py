@@ -83,7 +83,7 @@ def for_model(
 ) -> dict[str, Any]:
     """To train a model, or to translate with it."""
     size, training = parameters(recipe.model, pieces), recipe.training
-    if trains := isinstance(job.spec, specs.Train | specs.Trial):
+    if trains := job.spec.trains:
         tokens = budget_tokens(training, megabytes) * getattr(job.spec, "share", 1)
         processes, nodes = recipe.processes or 1, recipe.nodes or 1
     else:

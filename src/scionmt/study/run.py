@@ -59,7 +59,7 @@ class Run:
         wanted, workflow = set(planned), self._workflow
         jobs = [job for job in workflow.jobs.values() if str(job.folder / SUMMARY) in wanted]
         if "meteor" in workflow.study.scoring.metrics and any(
-            job.spec.kind in ("train", "trial", "score") for job in jobs
+            job.spec.trains or job.spec.kind == "score" for job in jobs
         ):
             require_meteor()
         CURRENT.parent.mkdir(parents=True, exist_ok=True)
@@ -114,7 +114,7 @@ class Run:
                         f"\nerror: {job.spec.kind} {job.spec.subject} was killed: by hand, at a "
                         "time limit, or for lack of memory."
                     )
-        if models := [job.spec.subject for job in undone if job.spec.kind in ("train", "trial")]:
+        if models := [job.spec.subject for job in undone if job.spec.trains]:
             say(f"\nNot trained yet: {', '.join(dict.fromkeys(models))}")
         if files := [path for job in undone for path in job.products]:
             folder = self._workflow.views.folder

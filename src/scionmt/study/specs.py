@@ -25,6 +25,7 @@ class Spec(Settings):
     revision: ClassVar[int] = 1
     outputs: ClassVar[tuple[str, ...]] = ()
     """Besides the summary."""
+    trains: ClassVar[bool] = False
 
     subject: Annotated[str, Unkeyed] = ""
     """What to call the job in messages."""
@@ -195,6 +196,7 @@ class Inheritance(Settings):
 
 class Train(Spec):
     kind = "train"
+    trains = True
     outputs = ("model/model.json", "model/model.safetensors", "model/seen.npy", "curve.tsv")
     vocabularies: tuple[Path, Path]
     lessons: tuple[Lesson, ...]
@@ -219,6 +221,7 @@ class Gate(Settings):
 
 class Trial(Spec):
     kind = "trial"
+    trains = True
     train: Train
     share: float
     """Of the budget."""

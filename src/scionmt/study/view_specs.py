@@ -17,6 +17,8 @@ class Design(Spec):
     systems: tuple[Labels, ...]
     tables: dict[str, Table]
     figures: dict[str, Figure]
+    published: dict[str, LocalFile]
+    """By the kind of view that shows its numbers."""
 
 
 class CorpusEntry(Settings):
@@ -95,9 +97,8 @@ class Findings(Spec):
     kind = "findings"
     entries: tuple[ScoreEntry, ...]
     claims: tuple[Claim, ...]
-    vocabularies: Path
-    """The job that writes overlap.tsv."""
-    published: LocalFile | None = None
+    tables: tuple[Path, ...]
+    """The jobs that write the TSV files it reads."""
 
 
 class Fit(Settings):
@@ -138,7 +139,6 @@ class Draw(Spec):
     figure: Figure | None = None
     tables: tuple[Path, ...]
     """The jobs that write the TSV files it reads."""
-    published: LocalFile | None = None
 
 
 class Published(Spec):
@@ -148,4 +148,5 @@ class Published(Spec):
 
 class Page(Spec):
     kind = "report"
+    revision = 2
     drawn: tuple[Path, ...]

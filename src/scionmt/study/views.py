@@ -5,7 +5,6 @@ predecessor: a changed key is then a missing output, whatever the files' times s
 """
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from scionmt.errors import UserError, nearest
 from scionmt.settings.report import Figure, Table, Where
@@ -47,13 +46,21 @@ class Views:
         self.jobs: dict[str, Job] = {}
         """By the name of their rule."""
         self._entries, report = Entries(plan), plan.study.report
+        files = {"published": report.published, "published_corpora": report.published_corpora}
+        self._published = {
+            kind: local_file(path, f"report.{key}")
+            for kind, (key, path) in zip(("scores", "corpora"), files.items(), strict=True)
+            if path
+        }
         self._tabulate()
         tables = [self._draw(name, view) for name, view in report.tables.items()]
         figures = [self._draw(name, view) for name, view in report.figures.items()]
         design = (self.jobs["design"].folder,)
         drawn = [job.spec for job in tables + figures if isinstance(job.spec, view_specs.Draw)]
         redrawn = tuple(
-            each.model_copy(update={"tables": design}) for each in drawn if each.published
+            each.model_copy(update={"tables": design})
+            for each in drawn
+            if (view := each.table or each.figure) and view.kind in self._published
         )
         self._add("published", view_specs.Published(views=redrawn), ["published/README.md"])
         read = [self.jobs[name] for name in ("design", "verdict", "provenance", "corpora")]
@@ -85,9 +92,13 @@ class Views:
         """The jobs that write the TSV files."""
         entries, study, report = self._entries, self._study, self._study.report
         design = view_specs.Design(
-            systems=tuple(entries.labels.values()), tables=report.tables, figures=report.figures
+            systems=tuple(entries.labels.values()),
+            tables=report.tables,
+            figures=report.figures,
+            published=self._published,
         )
-        self._add("design", design, ["systems.tsv", "views.json"])
+        copies = (f"published_{kind}.tsv" for kind in self._published)
+        self._add("design", design, ["systems.tsv", "views.json", *copies])
         self._add("corpora", entries.corpora(), ["corpora.tsv", "cleaning.tsv"])
         pieces = ["vocabularies.tsv", "overlap.tsv", "piece_usage.tsv", "piece_lengths.tsv"]
         self._add("vocabularies", entries.vocabularies(), pieces)
@@ -111,8 +122,7 @@ class Views:
             findings = view_specs.Findings(
                 entries=scored,
                 claims=report.claims,
-                vocabularies=self.jobs["vocabularies"].folder,
-                published=self._published("scores"),
+                tables=(self.jobs["design"].folder, self.jobs["vocabularies"].folder),
             )
             self._add("findings", findings, ["findings.tsv"])
         provenance = entries.provenance()
@@ -131,11 +141,6 @@ class Views:
         )
         return self.jobs[name]
 
-    def _published(self, kind: str) -> specs.LocalFile | None:
-        key = {"scores": "published", "corpora": "published_corpora"}.get(kind)
-        path: Path | None = getattr(self._study.report, key) if key else None
-        return local_file(path, f"report.{key}") if path else None
-
     def _draw(self, name: str, view: Table | Figure) -> Job:
         table, figure = (view, None) if isinstance(view, Table) else (None, view)
         group, endings = ("tables", ("md", "tex", "tsv")) if table else ("figures", ("png", "pdf"))
@@ -147,7 +152,6 @@ class Views:
             table=table,
             figure=figure,
             tables=(self.jobs["design"].folder, self.jobs[source].folder),
-            published=self._published(view.kind),
         )
         return self._add(f"draw_{name}", spec, [f"{group}/{name}.{ending}" for ending in endings])
 

@@ -91,7 +91,7 @@ class Workflow:
         megabytes, machines = resources.text_megabytes(job, self.jobs), self.study.machines
         spec = job.spec
         trained = self.jobs[spec.model].spec if isinstance(spec, _DECODING) else spec
-        if isinstance(trained, specs.Train | specs.Trial):
+        if trained.trains:
             system = self.plan.systems[trained.subject].system
             recipe, model = system.recipe, system.recipe.model
             # Small products gain less from a second thread than a second model does from a core.
@@ -101,7 +101,7 @@ class Workflow:
             request = resources.for_model(job, recipe, pieces, megabytes, threads, machines)
         else:
             request = resources.for_text(job, megabytes)
-        resumes = isinstance(spec, specs.Train | specs.Trial | specs.BackTranslate)
+        resumes = spec.trains or isinstance(spec, specs.BackTranslate)
         return request | {
             "threads": min(cores, request["threads"]),
             "runtime": min(request["runtime"], machines.longest_job if resumes else 10**6),

@@ -64,3 +64,8 @@ class Codec(dict[str, bytes]):
         settings = Segmentation.model_validate(description["segmentation"])
         segmenter = load_segmenter(settings, folder / "subwords.model")
         return cls(segmenter, Vocabulary(description["entries"]))
+
+
+def load_codecs(model: Path) -> tuple[Codec, Codec]:
+    """A model's own, for its source and its target."""
+    return Codec.load(model / "source"), Codec.load(model / "target")

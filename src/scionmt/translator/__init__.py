@@ -7,7 +7,7 @@ from typing import Protocol
 from scionmt.errors import UserError
 from scionmt.settings.card import Card
 from scionmt.settings.system import Search
-from scionmt.subwords.codec import Codec
+from scionmt.subwords.codec import load_codecs
 from scionmt.subwords.vocabulary import END
 from scionmt.text import normalise, tags_for
 from scionmt.translator.long_lines import cut
@@ -28,7 +28,7 @@ class Translator:
         """`folder` is a model or an export. `weights` is a checkpoint to use instead of its own."""
         folder = Path(folder)
         self.card, self._search = Card.load(folder), search or Search(verbatim=True)
-        self._source, self._target = Codec.load(folder / "source"), Codec.load(folder / "target")
+        self._source, self._target = self.codecs = load_codecs(folder)
         vocabularies = self._source.vocabulary, self._target.vocabulary
         # Each engine's library takes a second to import.
         self._engine: Engine

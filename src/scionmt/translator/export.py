@@ -14,7 +14,7 @@ from scionmt.files import write_text
 from scionmt.nmt.transformer import position_table
 from scionmt.settings.card import Card
 from scionmt.settings.system import Transformer
-from scionmt.subwords.codec import Codec
+from scionmt.subwords.codec import load_codecs
 from scionmt.subwords.vocabulary import SPECIALS
 from scionmt.translator.ctranslate import POSITIONS
 from scionmt.translator.native import load_model
@@ -38,10 +38,8 @@ def export(folder: Path, target: Path, precision: str, weights: Path | None = No
         )
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise UserError(f"{target} exists already. Name a new or an empty folder.")
-    vocabularies = (
-        Codec.load(folder / "source").vocabulary,
-        Codec.load(folder / "target").vocabulary,
-    )
+    source_codec, target_codec = load_codecs(folder)
+    vocabularies = source_codec.vocabulary, target_codec.vocabulary
     model = load_model(folder, card, vocabularies, weights)
     spec = _spec(
         card.model,

@@ -43,9 +43,9 @@ def read_pairs(
         yield normalise(first), normalise(second)
 
 
-def read_sentences(file: Path) -> Iterator[str]:
+def read_sentences(file: Path, encoding: str | None = None) -> Iterator[str]:
     """The normalised lines of a text in one language."""
-    member = plain_file(file, None)
+    member = plain_file(file, encoding)
     if holds_both(file) or member.suffix in _UNREAD:
         raise UserError(f"{file}: monolingual text is a text file with one sentence a line")
     return map(normalise, member.lines())
