@@ -1,3 +1,3 @@
 """Transfer learning studies for low-resource machine translation."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -27,6 +27,11 @@ def test_counts_config_and_no_overwriting(here, capsys):
     assert "should take about" in said
     assert list(workflow.study.parents) == ["de+nl+sv"]
     assert workflow.study.corpora["no"].test.size == 100
+    steps = {
+        each.system.cell.transfer: each.system.recipe.training.steps
+        for each in workflow.plan.systems.values()
+    }
+    assert steps == {"none": 400, "graft": 400, "scratch": 800}
     written = (here / "config.yaml").read_text()
     with pytest.raises(SystemExit, match="exists already"):
         init("no,en", "mín: #1.tsv")

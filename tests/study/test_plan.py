@@ -50,6 +50,23 @@ def test_shared_work_is_planned_once(here):
     assert (kinds["prepare"], kinds["learn"], kinds["vocabulary"], kinds["train"]) == (2, 2, 4, 10)
 
 
+@pytest.mark.parametrize(
+    ("limits", "longer"),
+    [
+        ({"steps": 7, "epochs": 2}, (21, None, 6)),
+        ({"steps": None, "tokens": 100}, (None, 300, None)),
+        ({"steps": None}, (9000, None, None)),
+    ],
+)
+def test_baseline_budget_lengthens_baselines_alone(here, limits, longer):
+    before = plan(here, grid(), {"defaults": {"training": limits}}).systems
+    after = plan(here, grid(), {"defaults": {"training": limits}, "baseline_budget": 3}).systems
+    moved = {name for name in before if before[name].model != after[name].model}
+    assert moved == {"is.scratch.40.s1", "is.scratch.100.s1"}
+    training = after["is.scratch.40.s1"].system.recipe.training
+    assert (training.steps, training.tokens, training.epochs) == longer
+
+
 def test_baseline_and_child_differ_in_the_inheritance_alone(here):
     planned = plan(here, grid(transfers=["dynamic"]))
     baseline, child = (

@@ -167,12 +167,18 @@ report:
     - text: The full fi parent's lead over the full de parent is larger for the small child
       more: [{parent: fi-5M, child: et-200k}, {parent: de-40M, child: et-2.5M}]
       less: [{parent: de-40M, child: et-200k}, {parent: fi-5M, child: et-2.5M}]
-    - text: The de parent helps at full size
-      more: {transfer: trivial, parent: de-40M}
-      less: &alone {transfer: scratch, variant: et, vocabulary: middle}
-    - text: Smaller de parents do not help
-      more: *alone
-      less: {transfer: trivial, parent: [de-20M, de-10M, de-5M, de-2.5M]}
+    - text: The de parent helps the large child at full size
+      more: {child: et-2.5M, parent: de-40M}
+      less: &large {child: et-2.5M, transfer: scratch, variant: et, vocabulary: middle}
+    - text: The de parent helps the small child at full size
+      more: {child: et-200k, parent: de-40M}
+      less: &small {child: et-200k, transfer: scratch, variant: et, vocabulary: middle}
+    - text: Smaller de parents do not help the large child
+      more: *large
+      less: {child: et-2.5M, parent: &smaller [de-20M, de-10M, de-5M, de-2.5M]}
+    - text: Smaller de parents do not help the small child
+      more: *small
+      less: {child: et-200k, parent: *smaller}
     - text: For the large child, the full fi+de parents lose to the best single-language ones
       more: {child: et-2.5M, parent: [fi-5M, de-40M]}
       less: {child: et-2.5M, parent: fi+de-45M}
@@ -182,9 +188,12 @@ report:
     - text: For the small child, the balanced mix beats 5-3-2.5
       more: {child: et-200k, variant: 3-3-2.5}
       less: {child: et-200k, variant: 5-3-2.5}
-    - text: Sub-words shared with German hurt the baseline more than those shared with Finnish
-      more: {transfer: scratch, variant: fi+et}
-      less: {transfer: scratch, variant: de+et}
+    - text: Sub-words shared with German hurt the large baseline more than those shared with Finnish
+      more: {child: et-2.5M, transfer: scratch, variant: fi+et}
+      less: {child: et-2.5M, transfer: scratch, variant: de+et}
+    - text: Sub-words shared with German hurt the small baseline more than those shared with Finnish
+      more: {child: et-200k, transfer: scratch, variant: fi+et}
+      less: {child: et-200k, transfer: scratch, variant: de+et}
   tables:
     findings: {kind: findings, caption: "The paper's claims, and what this run finds."}
     table1:

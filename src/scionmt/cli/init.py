@@ -1,7 +1,6 @@
 """Read a corpus, say what is in it, and write a config.yaml that suits it."""
 
 import argparse
-import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -161,12 +160,12 @@ def _estimate() -> None:
     workflow, cores = Workflow([CONFIG]), usable_cores()
     systems = [each.system for each in workflow.plan.systems.values()]
     threads = workflow.request(workflow.of_kind("train")[0], cores)["threads"]
-    recipe, pieces = systems[0].recipe, max(system.cell.vocabulary for system in systems)
-    one = seconds_a_step(recipe, pieces, threads) * (recipe.training.steps or 0) * 1.1 + 10
-    children = sum(bool(system.parent) for system in systems)
-    turns = sum(
-        math.ceil(count / (cores // threads)) for count in (len(systems) - children, children)
+    step = seconds_a_step(systems[0].recipe, max(each.cell.vocabulary for each in systems), threads)
+    seconds = {each.name: 1.1 * step * (each.recipe.training.steps or 0) + 10 for each in systems}
+    chain = max(
+        seconds[each.name] + (seconds[each.parent.name] if each.parent else 0) for each in systems
     )
+    wall = max(chain, sum(seconds.values()) / (cores // threads))
     print(
         f"\nWrote {CONFIG}, with {len(systems)} models: "
         f"{', '.join(system.name for system in systems)}."
@@ -176,4 +175,4 @@ def _estimate() -> None:
     if workflow.of_kind("download"):
         print("The parent needs a download. `--parent none` would do without one.")
         print("`scionmt run advice` fetches it, and shows how much of your text it covers.")
-    print(f"`scionmt run` should take about {duration(turns * one)} here.")
+    print(f"`scionmt run` should take about {duration(wall)} here.")

@@ -140,6 +140,9 @@ class Study(Settings):
     """More transfer methods, or changes to the built-in ones."""
     grids: tuple[Grid, ...] = ()
     systems: tuple[Single, ...] = ()
+    baseline_budget: Count = 1
+    """A baseline trains this many times as long as its child. From random weights a model needs
+    about twice the steps, and one that is stopped early makes transfer look better than it is."""
     halving: Halving | None = None
     """Stop weak children early."""
     machines: Machines = Field(default_factory=Machines)

@@ -12,6 +12,7 @@ from scionmt.settings.study import Exclusion, Grid, Parent, Study, Variant
 from scionmt.settings.system import (
     BUILT_IN_METHODS,
     DEFAULT_METHOD,
+    DEFAULT_STEPS,
     FINE_TUNING,
     Method,
     Portion,
@@ -215,7 +216,9 @@ class _Expansion:
             system = System(
                 cell, both, self._guard(parent) | system.guard, child_data=tuple(child.data)
             )
-        elif cell.transfer != SCRATCH:
+        elif cell.transfer == SCRATCH:
+            system = replace(system, recipe=_lengthened(child, self.study.baseline_budget))
+        else:
             system = self._descendant(system, self.parent(cell.parent, cell.variant))
             check_lineage(system)
         system = _at_its_rate(system)
@@ -277,6 +280,14 @@ def _at_its_rate(system: System) -> System:
     rate = round(training.peak_rate * system.method.rate, 12)
     training = training.model_copy(update={"rate": rate})
     return replace(system, recipe=system.recipe.model_copy(update={"training": training}))
+
+
+def _lengthened(recipe: Recipe, times: int) -> Recipe:
+    if times == 1:
+        return recipe
+    limits = recipe.training.model_dump(include={"steps", "tokens", "epochs"}, exclude_none=True)
+    longer = {key: times * limit for key, limit in (limits or {"steps": DEFAULT_STEPS}).items()}
+    return recipe.model_copy(update={"training": recipe.training.model_copy(update=longer)})
 
 
 def _corpora(recipe: Recipe) -> frozenset[str]:
