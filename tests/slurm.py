@@ -21,7 +21,15 @@ MACHINES = {"machines": {"gpus": False, "longest_job": 1}}
 BASELINE = {"grids": [{"vocabularies": 100, "parents": []}]}
 # Only the waits are shortened, and this Slurm keeps no accounts.
 PROFILE = (
-    *("--profile", "profiles/slurm", "--cores", "2", "--retries", "2", "--slurm-no-account"),
+    *(
+        "--profile",
+        "profiles/slurm",
+        "--cores",
+        "2",
+        "--preemptible-retries",
+        "2",
+        "--slurm-no-account",
+    ),
     *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "1"),
     *("--seconds-between-status-checks", "1"),
 )
@@ -84,7 +92,7 @@ def bad_input(folder):
     before = len(jobs())
     said = scionmt(folder, "run", "corpora", *PROFILE, ok=False).text
     assert "is.tsv, line 2" in said, said
-    assert [job[0] for job in jobs()[before:]] == ["FAILED", "FAILED"]
+    assert [job[0] for job in jobs()[before:] if "is-en" in job[4]] == ["FAILED", "FAILED"]
     print("A bad corpus was tried twice, and its fault was named.")
 
 

@@ -7,8 +7,10 @@ local-cores: 2  # for downloads, tables and figures, which run where Snakemake d
 latency-wait: 60
 
 # A training that reaches its time limit is submitted again, and resumes. Slurm itself requeues one
-# that is pre-empted or loses its node.
-retries: 30
+# that is pre-empted or loses its node. Another job that fails twice has bad input.
+retries: 1
+preemptible-rules: [train, train_trial, backtranslate]
+preemptible-retries: 30
 slurm-requeue: true
 slurm-pass-command-as-script: true
 

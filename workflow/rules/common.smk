@@ -20,8 +20,6 @@ with messages():
 
 CONDA = str(shipped() / f"envs/{study.environment}.yaml")
 STEP = "python -m scionmt.steps {params.folder:q} > {log:q} 2>&1"
-# Many retries are for the jobs that resume. Another job that fails twice has bad input.
-FEW_RETRIES = min(1, getattr(workflow.execution_settings, "retries", 0))  # a lint has no settings
 shell.prefix(prefix("conda" in map(str, workflow.deployment_settings.deployment_method)))
 
 

@@ -29,7 +29,6 @@ rule prepare:
         CONDA
     resources:
         **resources_of("prepare"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -48,7 +47,6 @@ rule select:
         CONDA
     resources:
         **resources_of("select"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -67,7 +65,6 @@ rule unseen:
         CONDA
     resources:
         **resources_of("unseen"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -86,7 +83,6 @@ rule twins:
         CONDA
     resources:
         **resources_of("twins"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:

@@ -15,7 +15,6 @@ rule translate:
     resources:
         **resources_of("translate"),
     priority: 2
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -34,7 +33,6 @@ rule score:
         CONDA
     resources:
         **resources_of("score"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:

@@ -91,7 +91,6 @@ rule adopt:
         CONDA
     resources:
         **resources_of("adopt"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:

@@ -13,7 +13,6 @@ rule learn:
         CONDA
     resources:
         **resources_of("learn"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -32,7 +31,6 @@ rule vocabulary:
         CONDA
     resources:
         **resources_of("vocabulary"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -51,7 +49,6 @@ rule encode:
         CONDA
     resources:
         **resources_of("encode"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -70,7 +67,6 @@ rule merge:
         CONDA
     resources:
         **resources_of("merge"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
@@ -89,7 +85,6 @@ rule borrow:
         CONDA
     resources:
         **resources_of("borrow"),
-    retries: FEW_RETRIES
     params:
         folder=folder_of,
     shell:
