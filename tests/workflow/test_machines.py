@@ -107,3 +107,9 @@ def test_conda_environments_have_what_steps_import(name):
         each for each in needed if not each.startswith(("snakemake", "torch", "pip"))
     ]
     assert any(each.startswith("pytorch") for each in conda)
+
+
+def test_snakemake_rests_while_jobs_run(here):
+    write_study(here)
+    said = scionmt(here, "run", "overlap", "--cores", "1", "--verbose").text
+    assert 5 < said.count("Resources before job selection") <= said.count("Finished jobid") + 1

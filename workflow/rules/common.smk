@@ -52,6 +52,14 @@ def for_snakemakes_report(path):
     return report(path, category=category) if category else path
 
 
+def lift_idle_rate_limit():
+    """The default limit of 100 jobs a second is never met here. Yet each finished job leaves a timer
+    that reconsiders all waiting jobs every second, which takes a core's time from the trainings."""
+    limit = workflow.scheduler.job_rate_limiter
+    if workflow.local_exec and limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def folder_of(wildcards, output):
     return os.path.dirname(output[-1])
 
@@ -61,6 +69,7 @@ wildcard_constraints:
 
 
 onstart:
+    lift_idle_rate_limit()
     with messages():
         study.start(str(job.output[-1]) for job in workflow.dag.needrun_jobs() if job.output)
 
