@@ -1,6 +1,5 @@
 import pytest
 
-from scionmt.errors import UserError
 from scionmt.files import read_tsv, write_tsv
 from scionmt.reporting.data import Data
 from scionmt.reporting.grid import Grid
@@ -72,9 +71,6 @@ def test_two_scores_never_share_a_cell(data):
 def test_published_alone(data):
     grid = make_table(Data(data.folder, only_published=True), Table(rows="vocabulary"))
     assert (grid.rows, grid.notes) == ([["32k", "22.3"]], ["These are published scores, not ours."])
-    data.published.write_text(data.published.read_text().replace("22.3", "22,3"))
-    with pytest.raises(UserError, match=r"published_scores.tsv, line 2: the score '22,3'"):
-        make_table(data, Table())
 
 
 def test_text_stays_text(tmp_path):

@@ -9,9 +9,9 @@ from scionmt.study.view_specs import Design
 HEADER = "corpus\tsource\tpairs\twords\n"
 
 
-def run(folder, text):
+def run(folder, text, kind="corpora"):
     (path := folder / "paper.tsv").write_text(text or "")
-    files = {"corpora": LocalFile(path=path, suffix=".tsv", sha256="")} if text else {}
+    files = {kind: LocalFile(path=path, suffix=".tsv", sha256="")} if text else {}
     spec = Design(systems=[{"system": "one"}], tables={}, figures={}, published=files)
     design.run(spec, folder / ".jobs/design/key")
 
@@ -36,3 +36,10 @@ def test_the_copy_of_published_numbers_follows_the_config(tmp_path):
 def test_bad_published_numbers_are_refused(tmp_path, text, cause):
     with pytest.raises(UserError, match=rf"paper\.tsv.*{cause}"):
         run(tmp_path, text)
+
+
+def test_a_score_with_a_decimal_comma_is_refused(tmp_path):
+    header = "parent child vocabulary variant transfer direction metric score"
+    text = f"{header}\nde is 8000  dynamic is-en bleu 22,3\n".replace(" ", "\t")
+    with pytest.raises(UserError, match="line 2: the score '22,3' is no number"):
+        run(tmp_path, text, "scores")

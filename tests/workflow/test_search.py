@@ -166,7 +166,8 @@ def test_the_page_in_a_browser(finished, tmp_path):
         assert page.locator(".verdict h3").bounding_box()["y"] < 200
         assert "Seed noise is unknown" in page.locator(".verdict").inner_text()
         assert page.locator(".samples td", has_text=MARKUP).count() == 2
-        assert page.locator("#table-scores ~ .wide td", has_text=MARKUP).count() == 2
+        scores = page.locator("#table-scores ~ .wide").first
+        assert scores.locator("td", has_text=MARKUP).count() == 2
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         colours = page.locator(".heat").evaluate_all(
