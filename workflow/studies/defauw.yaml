@@ -197,7 +197,10 @@ report:
       more: [{transfer: dynamic, direction: &others [is-en, en-is, ga-en]}, {transfer: scratch, direction: en-ga}]
       less: [{transfer: scratch, direction: *others}, {transfer: dynamic, direction: en-ga}]
   tables:
-    findings: {kind: findings, caption: "The paper's claims, and what this run finds."}
+    findings:
+      kind: findings
+      caption: "The paper's claims, and what this run finds."
+      labels: {shared: pieces, share: "% of pieces"}
     table1:
       kind: corpora
       caption: "Table 1. The parallel text."

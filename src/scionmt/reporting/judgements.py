@@ -28,7 +28,7 @@ def _number(table: Table, column: str) -> Callable[[Row], str]:
 
 def _interval(decimals: int, *columns: str) -> Callable[[Row], str]:
     def cell(row: Row) -> str:
-        value, *ends = (f"{float(row[each]):+.{decimals}f}" for each in columns if row[each])
+        value, *ends = (f"{float(row[each]):+z.{decimals}f}" for each in columns if row[each])
         return f"{value} ({ends[0]} to {ends[1]})" if ends else value
 
     return lambda row: row[columns[0]] and cell(row)

@@ -134,6 +134,7 @@ class Provenance(Spec):
 
 class Draw(Spec):
     kind = "draw"
+    revision = 2
     name: str
     table: Table | None = None
     figure: Figure | None = None
