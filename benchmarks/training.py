@@ -158,9 +158,13 @@ def gru(text: Text, rounds: int) -> Measurement:
         "size": size,
         "recipe": {"model": {"architecture": "gru"}, "training": training},
     }
-    return compare(
-        lambda: worker("train", task | steps),
-        lambda: worker("joey_train", {"config": config, "bf16": BF16} | steps, peer=True),
-        "tokens/s",
-        rounds,
-    )
+
+    def peer() -> Measurement:
+        """In the faster of its precisions."""
+        runs = (
+            worker("joey_train", {"config": config, "bf16": narrow} | steps, peer=True)
+            for narrow in {False, BF16}
+        )
+        return max(runs, key=lambda done: done["value"])
+
+    return compare(lambda: worker("train", task | steps), peer, "tokens/s", rounds)

@@ -21,7 +21,7 @@ def main(task: dict[str, Any]) -> None:
             print(json.dumps({"value": speed, "parameters": parameters}))
             sys.exit()
         tokens.append(batch.ntokens)
-        # JoeyNMT offers 16 bits on GPUs only. Where it is faster here too, we turn it on.
+        # JoeyNMT offers 16 bits on GPUs only. We try them on a CPU too.
         self.autocast = {"device_type": "cpu", "enabled": task["bf16"], "dtype": torch.bfloat16}
         return step(self, batch)
 

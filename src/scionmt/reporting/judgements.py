@@ -116,7 +116,10 @@ def findings(data: Data, table: Table) -> Grid:
         "Published": lambda row: row["published"],
         "Ours": _interval(table.decimals, "effect", "low", "high"),
     }
-    note = "Intervals are 95%, each for itself. With one seed they cover the test sentences only."
+    note = (
+        "Where a claim is of a fall or a loss, that counts as positive. Intervals are 95%, each "
+        "for itself. With one seed they cover the test sentences only."
+    )
     return listing(table.caption, data.rows("findings", table), labels, numbers, [note])
 
 
