@@ -121,7 +121,7 @@ def test_refusals(tmp_path):
 
 @given(st.text("ab .,。猫", max_size=200).map(normalise), st.integers(5, 40))
 def test_cutting_loses_nothing(line, longest):
-    parts = cut(line, CODEC.encode, longest)
+    parts = cut(line, CODEC, longest)
     assert "".join(parts).replace(" ", "") == line.replace(" ", "")
     assert all(0 < len(CODEC.encode(part)) <= longest for part in parts)
     assert (len(parts) > 1) == (len(CODEC.encode(line)) > longest)
@@ -129,5 +129,5 @@ def test_cutting_loses_nothing(line, longest):
 
 def test_cutting_prefers_sentence_ends_and_copes_with_one_endless_word():
     sentences = [source for source, _ in PAIRS]
-    assert cut(" ".join(sentences), CODEC.encode, 30) == sentences
-    assert "".join(cut("ab" * 100_000, CODEC.encode, 200)) == "ab" * 100_000
+    assert cut(" ".join(sentences), CODEC, 30) == sentences
+    assert "".join(cut("ab" * 100_000, CODEC, 200)) == "ab" * 100_000

@@ -1,7 +1,6 @@
 """A trained model as users meet it: a folder that turns text into text."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -54,11 +53,12 @@ class Translator:
             self.card.longest_source if self._search.split_long else self._engine.longest,
         )
         lines, verbatim = list(map(normalise, lines)), self._search.verbatim
-        encode = cache(self._source.encode)
-        parts = [cut(without_urls(line) if verbatim else line, encode, longest) for line in lines]
+        parts = [
+            cut(without_urls(line) if verbatim else line, self._source, longest) for line in lines
+        ]
         distinct = list(dict.fromkeys(part for line in parts for part in line))
         found = self._engine.search(
-            [[*tags, *encode(part), END] for part in distinct], self._search
+            [[*tags, *self._source.encode(part), END] for part in distinct], self._search
         )
         translations = dict(zip(distinct, map(self._target.decode, found), strict=True))
         joined = (" ".join(filter(None, map(translations.__getitem__, line))) for line in parts)
